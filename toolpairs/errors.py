@@ -1,0 +1,33 @@
+"""Every refusal that toolpairs makes.
+
+ToolpairsError
+├── UnreadableError   the input is not a transcript, or is past a limit
+├── UsageError        an option has a value that toolpairs doesn't know
+├── RefusedError      a strategy, trim or conversion can't be done honestly
+└── ReplayError       an endpoint gave no answer, or refused the request
+"""
+
+
+class ToolpairsError(Exception):
+    """The base of every refusal. Its message is written for the person who gave the input."""
+
+
+class UnreadableError(ToolpairsError):
+    """The input is not a transcript, or is past a limit."""
+
+
+class UsageError(ToolpairsError):
+    """An option has a value that toolpairs doesn't know."""
+
+
+class RefusedError(ToolpairsError):
+    """A strategy, trim or conversion can't be done honestly."""
+
+
+class ReplayError(ToolpairsError):
+    """An endpoint gave no answer, or refused the request. `body` is what it said, if anything."""
+
+    def __init__(self, message: str, *, status: int | None = None, body: str = "") -> None:
+        super().__init__(message)
+        self.status = status
+        self.body = body
