@@ -1,0 +1,23 @@
+"""What is kept of a captured request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+IsTranscript = Callable[[Any], bool]
+
+HISTORY_KEYS = ("messages", "input", "contents")
+
+
+@dataclass(frozen=True)
+class Captured:
+    """One request, without its envelope."""
+
+    body: Any
+    """The request body or bare message list, as plain JSON values."""
+    url: str | None = None
+    """Scheme, host and path, or the path alone where the capture has no more."""
+    error: str | None = None
+    failed: bool = False
+    line: int | None = None
+    """Where the request starts in the text, counting from 1."""
