@@ -1,0 +1,163 @@
+"""LangChain and LangGraph messages, as `messages_to_dict`, `dumpd` or `model_dump` wrap them."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from ..nodes import dig, objects, replaced, walk, word
+from ..pieces import ASSISTANT, CALL, MALFORMED, RESULT, SYSTEM, USER, Blank, Field, Json, Node, Partner, Path, Piece
+from .base import Fields, Format, Part
+from .openai_chat import OpenAIChat
+
+_CLASSES = {SYSTEM: "SystemMessage", USER: "HumanMessage", ASSISTANT: "AIMessage", RESULT: "ToolMessage"}
+_TYPES = {SYSTEM: "system", USER: "human", ASSISTANT: "ai", RESULT: "tool"}
+_KINDS = {
+    **{name: kind for kind, name in _TYPES.items()},
+    **{name + suffix: kind for kind, name in _CLASSES.items() for suffix in ("", "Chunk")},
+    **dict.fromkeys(("function", "FunctionMessage"), RESULT),
+    **dict.fromkeys(("chat", "ChatMessage"), USER),
+}
+
+
+class LangChain(OpenAIChat):
+    """Graph state may mix in plain OpenAI Chat messages, which the base class handles."""
+
+    name = "langchain"
+    title = "LangChain"
+    vendor = "other"
+    is_store = True
+    arguments_type = None
+    fields: ClassVar[Fields] = {
+        **OpenAIChat.fields,
+        CALL: {"id": ("id",)},
+        RESULT: {**OpenAIChat.fields[RESULT], "failed": ("status",)},
+    }
+
+    def claims(self, message: Node) -> bool:
+        return _kind(message) is not None
+
+    def resembles(self, body: Node, message: Node) -> bool:
+        return False
+
+    def read(self, messages: list[Json]) -> Iterator[Piece]:
+        for index, message in enumerate(messages):
+            if (kind := _kind(message)) is None:
+                yield from ((k, index, node, call_id) for k, _, node, call_id in super().read([message]))
+                continue
+            inner = dig(message, *_wrapping(message))
+            if not isinstance(inner.get("tool_calls") or [], list):
+                yield MALFORMED, index, message, None
+                continue
+            yield kind, index, message, inner.get("tool_call_id") if kind == RESULT else None
+            for _, call in _calls(message) if kind == ASSISTANT else ():
+                yield CALL, index, call, call.get("id")
+
+    def path(self, kind: str, node: Json, field: Field) -> Path | None:
+        if kind == CALL:
+            return ("args",) if field == "arguments" and "args" in node else super().path(kind, node, field)
+        path = super().path(kind, node, field)
+        return path and (*_wrapping(node), *path)
+
+    def blanks(self, kinds: str, nodes: list[Json]) -> Iterator[tuple[int, Blank]]:
+        return (found for found in Format.blanks(self, kinds, nodes) if not kinds.startswith(CALL, found[0] + 1))
+
+    def pairs_by_name(self, node: Node) -> bool:
+        return _type(node) in ("function", "FunctionMessage") or super().pairs_by_name(node)
+
+    def new_text(self, kind: str, text: str, like: Node) -> Node:
+        return _wrap(kind, {"content": text}, like)
+
+    def new_call(self, result: Partner, arguments: Node) -> Part | None:
+        if self.pairs_by_name(result.node):
+            return None
+        return Part(CALL, {"name": result.name, "args": arguments, "id": result.id, "type": "tool_call"}, False)
+
+    def new_result(self, call: Partner, text: str, *, failed: bool) -> Part | None:
+        if _kind(call.message) is None:
+            return super().new_result(call, text, failed=failed)
+        if self.pairs_by_name(call.node):
+            return None
+        fields = {"content": text, "name": call.name, "tool_call_id": call.id or ""}
+        return Part(RESULT, _wrap(RESULT, fields | {"status": "error" if failed else "success"}, call.message), True)
+
+    def joins(self, part: Part, neighbour: str, message: Node) -> bool:
+        return part.kind == CALL and neighbour in (ASSISTANT, CALL)
+
+    def envelope(self, kind: str, like: Node) -> Node:
+        return _wrap(ASSISTANT, {"content": ""}, like)
+
+    def build(self, message: Node, parts: Sequence[Part]) -> Node:
+        calls = [part.node for part in parts if not part.whole]
+        if _kind(message) is None:
+            return super().build(message, [Part(CALL, self._as_chat(call), False) for call in calls])
+        stored = _calls(message)
+        for (path, old), new in zip(stored, calls, strict=False):
+            if new is not old:
+                message = _with_copies_renamed(replaced(message, path, new), old.get("id"), new.get("id"))
+        if added := calls[len(stored) :]:
+            home = stored[0][0][:-1] if stored and "function" in stored[0][1] else (*_wrapping(message), "tool_calls")
+            added = [self._as_chat(call) for call in added] if "additional_kwargs" in home else added
+            message = replaced(message, home, [*(dig(message, *home) or []), *added])
+        return message
+
+    def merged(self, first: Node, second: Node) -> Node | None:
+        return None
+
+    def _as_chat(self, call: Node) -> Json:
+        made = "args" in call and super().new_call(
+            Partner(call.get("id"), word(call.get("name")), {}, {}), call["args"]
+        )
+        return made.node if made else call
+
+
+def _wrapping(message: Node) -> Path:
+    return next(((key,) for key in ("kwargs", "data") if isinstance(message.get(key), dict)), ())
+
+
+def _type(message: Node) -> str:
+    return word(dig(message, "id", -1) if message.get("type") == "constructor" else message.get("type"))
+
+
+def _kind(message: Json) -> str | None:
+    if not isinstance(message, dict) or "content" not in dig(message, *_wrapping(message)):
+        return None
+    return _KINDS.get(_type(message))
+
+
+def _calls(message: Node) -> list[tuple[Path, Node]]:
+    """Find each call once. The raw copies in `additional_kwargs` count only when there are no parsed ones."""
+    inner = _wrapping(message)
+
+    def at(*path: str | int) -> list[tuple[Path, Node]]:
+        calls = dig(message, *inner, *path)
+        return [((*inner, *path, i), c) for i, c in enumerate(calls) if isinstance(c, dict)] if objects(calls) else []
+
+    legacy: Path = (*inner, "additional_kwargs", "function_call")
+    return (
+        at("tool_calls") + at("invalid_tool_calls")
+        or at("additional_kwargs", "tool_calls")
+        or [(legacy, call) for call in objects([dig(message, *legacy)])]
+    )
+
+
+def _with_copies_renamed(message: Node, old: Json, new: Json) -> Node:
+    """A call is often stored again in a content block or in `additional_kwargs`."""
+    inner = _wrapping(message)
+    for home in ((*inner, "content"), (*inner, "additional_kwargs", "tool_calls"), (*inner, "tool_call_chunks")):
+        copies = [
+            path for path, value in walk(dig(message, *home), 2) if path[1:] in (("id",), ("call_id",)) and value == old
+        ]
+        if copies and old != new:
+            message = replaced(message, (*home, *copies[-1]), new)
+    return message
+
+
+def _wrap(kind: str, fields: Node, like: Node) -> Node:
+    flat = {**fields, "type": _TYPES[kind]}
+    if _wrapping(like) == ("kwargs",):
+        return {
+            "lc": 1,
+            "type": "constructor",
+            "id": ["langchain", "schema", "messages", _CLASSES[kind]],
+            "kwargs": flat,
+        }
+    return {"type": _TYPES[kind], "data": flat} if _wrapping(like) else flat

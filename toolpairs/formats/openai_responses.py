@@ -1,0 +1,144 @@
+"""OpenAI Responses: a flat list of items, each of which is one piece."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from ..nodes import as_text, word
+from ..pieces import (
+    ASSISTANT,
+    CALL,
+    MALFORMED,
+    NEUTRAL,
+    REASONING,
+    RESULT,
+    ROLES,
+    SERVER_CALL,
+    SERVER_RESULT,
+    SYSTEM,
+    USER,
+    Field,
+    Json,
+    Node,
+    Partner,
+    Path,
+    Piece,
+)
+from .base import Fields, Format, Part
+
+_OUTPUT_OF = {
+    **{
+        f"{tool}_call": f"{tool}_call_output"
+        for tool in ("function", "custom_tool", "computer", "shell", "local_shell", "apply_patch")
+    },
+    "tool_search_call": "tool_search_output",
+    "mcp_approval_request": "mcp_approval_response",
+}
+_KINDS = {
+    **dict.fromkeys(_OUTPUT_OF, CALL),
+    **dict.fromkeys(_OUTPUT_OF.values(), RESULT),
+    "reasoning": REASONING,
+    "program": SERVER_CALL,
+    "program_output": SERVER_RESULT,
+    "item_reference": NEUTRAL,
+    "compaction": NEUTRAL,
+}
+_SIDES = {"user": USER, "assistant": ASSISTANT, "system": SYSTEM, "developer": SYSTEM}
+_ID_KEYS = {
+    "local_shell_call_output": "id",
+    "mcp_approval_request": "id",
+    "mcp_approval_response": "approval_request_id",
+}
+_ARGUMENT_KEYS = {"function_call": "arguments", "custom_tool_call": "input", "apply_patch_call": "operation"}
+_CONTENT_KEYS = {"tool_search_output": "tools", "mcp_approval_response": "reason", "program_output": "result"}
+
+
+class OpenAIResponses(Format):
+    name = "openai-responses"
+    title = "OpenAI Responses"
+    vendor = "openai-responses"
+    history = "input"
+    prompt_keys = ("instructions",)
+    answers_anywhere = True
+    arguments_type = str
+    fields: ClassVar[Fields] = {REASONING: {"content": ("summary",), "signature": ("encrypted_content",)}}
+
+    def claims(self, message: Node) -> bool:
+        return word(message.get("type")) in _KINDS and "role" not in message
+
+    def resembles(self, body: Node, message: Node) -> bool:
+        content = message.get("content")
+        first = content[0] if content and isinstance(content, list) and isinstance(content[0], dict) else {}
+        return word(first.get("type")).startswith(("input_", "output_")) and first["type"] != "input_audio"
+
+    def read(self, messages: list[Json]) -> Iterator[Piece]:
+        for index, item in enumerate(messages):
+            if not isinstance(item, dict):
+                yield MALFORMED, index, item, None
+            elif "role" in item:
+                yield _SIDES.get(word(item["role"]), MALFORMED), index, item, None
+            elif (kind := _KINDS.get(name := word(item.get("type")))) is None:
+                # Any other typed item is the provider's own work, and one with only an id is a reference.
+                other = ASSISTANT if name and name != "message" else NEUTRAL if item.keys() == {"id"} else MALFORMED
+                yield other, index, item, None
+            elif name.startswith("tool_search") and item.get("execution") != "client":
+                yield SERVER_CALL if kind == CALL else SERVER_RESULT, index, item, item.get("call_id")
+            else:
+                yield kind, index, item, item.get("call_id") or item.get(_ID_KEYS.get(name, "call_id"))
+
+    def path(self, kind: str, node: Json, field: Field) -> Path | None:
+        name = word(node.get("type"))
+        if field == "id":
+            return ("call_id" if "call_id" in node else _ID_KEYS.get(name, "call_id"),)
+        if field == "item_id":
+            return None if _ID_KEYS.get(name) == "id" and "call_id" not in node else ("id",)
+        if kind in (CALL, SERVER_CALL):
+            if field == "name":
+                return ("name",) if name in ("function_call", "custom_tool_call") or "name" in node else ("type",)
+            if field == "arguments":
+                return (_ARGUMENT_KEYS.get(name) or ("action" if "action" in node else "arguments"),)
+        if kind in (RESULT, SERVER_RESULT) and field in ("name", "content"):
+            return ("name" if field == "name" else _CONTENT_KEYS.get(name, "output"),)
+        if field == "content" and "role" in node and "tools" not in node:
+            return ("content",)
+        return super().path(kind, node, field)
+
+    def takes_json(self, call: Node) -> bool:
+        return bool(call["type"] == "function_call")
+
+    def stays_open(self, node: Node) -> bool:
+        return node.get("async") is True
+
+    def needs_no_call(self, result: Node) -> bool:
+        return result["type"] == "function_call_output" and result.get("call_id") is None
+
+    def is_stateful(self, body: Node, kinds: str, nodes: list[Json]) -> bool:
+        return bool(body.get("previous_response_id") or body.get("conversation")) or (
+            NEUTRAL in kinds
+            and any(k == NEUTRAL and n.get("type") != "compaction" for k, n in zip(kinds, nodes, strict=True))
+        )
+
+    def new_text(self, kind: str, text: str, like: Node) -> Node:
+        return {"role": ROLES[kind], "content": text}
+
+    def new_call(self, result: Partner, arguments: Node) -> Part | None:
+        made: dict[str, Node] = {
+            "function_call_output": {"type": "function_call", "name": result.name, "arguments": as_text(arguments)},
+            "custom_tool_call_output": {"type": "custom_tool_call", "name": result.name, "input": ""},
+            "shell_call_output": {"type": "shell_call", "action": {"commands": []}},
+            "tool_search_output": {"type": "tool_search_call", "execution": "client", "arguments": arguments},
+        }
+        call = made.get(result.node.get("type", "function_call_output"))
+        return Part(CALL, {"type": call["type"], "call_id": result.id} | call, True) if call else None
+
+    def new_result(self, call: Partner, text: str, *, failed: bool) -> Part | None:
+        name = _OUTPUT_OF[call.node["type"]]
+        if name == "computer_call_output":  # it would take an invented screenshot
+            return None
+        special: dict[str, Node] = {
+            "shell_call_output": {"output": [{"stdout": "", "stderr": text, "outcome": {"type": "timeout"}}]},
+            "apply_patch_call_output": {"status": "failed", "output": text},
+            "tool_search_output": {"execution": "client", "status": "incomplete", "tools": []},
+            "mcp_approval_response": {"approve": False, "reason": text},
+        }
+        head = {"type": name, _ID_KEYS.get(name, "call_id"): call.id or ""}
+        return Part(RESULT, head | special.get(name, {"output": text}), True)

@@ -1,0 +1,86 @@
+"""Pydantic AI's message history."""
+
+import re
+from collections.abc import Mapping
+from typing import ClassVar
+
+from ..nodes import as_text
+from ..pieces import (
+    ASSISTANT,
+    CALL,
+    REASONING,
+    RESULT,
+    SERVER_CALL,
+    SERVER_RESULT,
+    SPOKEN,
+    SYSTEM,
+    USER,
+    Field,
+    Json,
+    Node,
+    Partner,
+    Path,
+)
+from .base import Fields, Part, PartsFormat
+from .content import Content
+
+_KINDS = {
+    "tool-call": CALL,
+    "tool-return": RESULT,
+    "builtin-tool-call": SERVER_CALL,
+    "builtin-tool-return": SERVER_RESULT,
+    "thinking": REASONING,
+    "system-prompt": SYSTEM,
+}
+_TEXT_KINDS = {SYSTEM: "system-prompt", USER: "user-prompt", ASSISTANT: "text"}
+
+
+class PydanticAI(PartsFormat):
+    name = "pydantic-ai"
+    title = "Pydantic AI"
+    is_store = True
+    arguments_type = None
+    parts_key = "parts"
+    role_key = "kind"
+    # The library merges neighbouring requests and puts their results first.
+    batch = re.compile(r"(c[akcCR]*+)((?:[us?]*+r)*+)")
+    sides: ClassVar[Mapping[str, str]] = {"request": USER, "response": ASSISTANT}
+    roles: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys((SYSTEM, USER, RESULT), "request"),
+        **dict.fromkeys(SPOKEN, "response"),
+    }
+    fields: ClassVar[Fields] = {
+        kind: {"id": ("tool_call_id",), "name": ("tool_name",), "arguments": ("args",), "content": ("content",)}
+        for kind in (CALL, RESULT, SERVER_CALL, SERVER_RESULT)
+    }
+
+    def claims(self, message: Node) -> bool:
+        return message.get("kind") in ("request", "response") and "parts" in message
+
+    def classify(self, part: Node, side: str) -> tuple[str, Json]:
+        name = part.get("part_kind")
+        # A retry prompt without a tool name is plain feedback, although it has a call id.
+        kind = RESULT if name == "retry-prompt" and part.get("tool_name") else _KINDS.get(as_text(name), side)
+        return kind, part.get("tool_call_id") if kind in self.fields else None
+
+    def path(self, kind: str, node: Json, field: Field) -> Path | None:
+        if field == "content" and "part_kind" in node and "content" in node:
+            return ("content",)
+        return super().path(kind, node, field)
+
+    def content(self, kind: str, node: Json) -> list[Content]:
+        return [as_text(node.get("content"))] if kind in (RESULT, SERVER_RESULT) else super().content(kind, node)
+
+    def failed(self, result: Node) -> bool:
+        return result.get("part_kind") == "retry-prompt" or result.get("outcome", "success") != "success"
+
+    def text_part(self, kind: str, text: str) -> Node:
+        return {"content": text, "part_kind": _TEXT_KINDS[kind]}
+
+    def new_call(self, result: Partner, arguments: Node) -> Part | None:
+        part = {"tool_name": result.name, "args": arguments, "tool_call_id": result.id, "part_kind": "tool-call"}
+        return Part(CALL, part, False)
+
+    def new_result(self, call: Partner, text: str, *, failed: bool) -> Part | None:
+        part = {"tool_name": call.name, "content": text, "tool_call_id": call.id or "", "part_kind": "tool-return"}
+        return Part(RESULT, part | {"outcome": "failed"} if failed else part, False)

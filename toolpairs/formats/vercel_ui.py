@@ -1,0 +1,127 @@
+"""The Vercel AI SDK's UI messages, in which a call and its result are one part. So there are no orphans."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from ..nodes import as_text, dig, objects, word
+from ..pieces import (
+    ASSISTANT,
+    CALL,
+    NEUTRAL,
+    REASONING,
+    RESULT,
+    SERVER_CALL,
+    SERVER_RESULT,
+    Field,
+    Json,
+    Node,
+    Partner,
+    Path,
+    Piece,
+)
+from .base import Fields, Part, PartsFormat
+from .content import Content
+
+_ANSWERED = ("output-available", "output-error", "output-denied", "result")
+_RESULT_OF = {CALL: RESULT, SERVER_CALL: SERVER_RESULT}
+
+
+class VercelUI(PartsFormat):
+    name = "vercel-ui"
+    title = "AI SDK UI messages"
+    parts_key = "parts"
+    is_store = True
+    arguments_type = None
+    batch = re.compile(r"(c)(r?)")
+    fields: ClassVar[Fields] = {}
+
+    def claims(self, message: Node) -> bool:
+        return any(_is_tool(part) or part.get("type") == "step-start" for part in objects(message.get("parts")))
+
+    def resembles(self, body: Node, message: Node) -> bool:
+        return any("type" in part for part in objects(message.get("parts")))
+
+    def classify(self, part: Node, side: str) -> tuple[str, Json]:
+        if _is_tool(part):
+            return SERVER_CALL if part.get("providerExecuted") else CALL, _invocation(part).get("toolCallId")
+        return {"reasoning": REASONING, "step-start": NEUTRAL}.get(word(part.get("type")), side), None
+
+    def read(self, messages: list[Json]) -> Iterator[Piece]:
+        for kind, index, node, call_id in super().read(messages):
+            yield kind, index, node, call_id
+            if kind in _RESULT_OF and _is_answered(node):
+                yield _RESULT_OF[kind], index, node, call_id
+
+    def path(self, kind: str, node: Json, field: Field) -> Path | None:
+        if not _is_tool(node):
+            return super().path(kind, node, field)
+        legacy = _invocation(node) is not node
+        key = {"id": "toolCallId", "arguments": "args" if legacy else "input"}.get(field)
+        return None if key is None else ("toolInvocation", key) if legacy else (key,)
+
+    def get(self, kind: str, node: Json, field: Field) -> Json:
+        if field == "name" and _is_tool(node):
+            return _invocation(node).get("toolName") or node["type"].removeprefix("tool-")
+        return super().get(kind, node, field)
+
+    def content(self, kind: str, node: Json) -> list[Content]:
+        if kind not in (RESULT, SERVER_RESULT):
+            return super().content(kind, node)
+        tool = _invocation(node)
+        return [as_text(next((tool[key] for key in ("errorText", "output", "result") if key in tool), tool["state"]))]
+
+    def failed(self, result: Node) -> bool:
+        return result.get("state") in ("output-error", "output-denied")
+
+    def new_text(self, kind: str, text: str, like: Node) -> Node:
+        return {"id": f"{like.get('id', '')}-{kind}", **super().new_text(kind, text, like)}
+
+    def new_call(self, result: Partner, arguments: Node) -> Part | None:
+        part = {"type": f"tool-{result.name}", "toolCallId": result.id, "state": "input-available", "input": arguments}
+        return Part(CALL, part, False)
+
+    def new_result(self, call: Partner, text: str, *, failed: bool) -> Part | None:
+        part = call.node
+        if (tool := _invocation(part)) is not part:
+            return Part(RESULT, part | {"toolInvocation": tool | {"state": "result", "result": text}}, False)
+        if dig(part, "approval", "approved") is False:
+            return Part(RESULT, part | {"state": "output-denied"}, False)
+        if dig(part, "approval", "approved") is None:  # the SDK refuses an undecided approval beside an outcome
+            part = {key: value for key, value in part.items() if key != "approval"}
+        outcome = (
+            {"state": "output-error", "errorText": text} if failed else {"state": "output-available", "output": text}
+        )
+        return Part(RESULT, part | {"input": part.get("input", {})} | outcome, False)
+
+    def fits(self, kind: str, message: Node) -> bool:
+        return True
+
+    def joins(self, part: Part, neighbour: str, message: Node) -> bool:
+        return self.side(message) == ASSISTANT
+
+    def build(self, message: Node, parts: Sequence[Part]) -> Node:
+        kept: list[Part] = []
+        for part in parts:
+            if part.kind not in (RESULT, SERVER_RESULT):
+                kept.append(part)
+            elif kept and _is_tool(kept[-1].node) and not _is_answered(kept[-1].node):
+                kept[-1] = part
+        built = super().build(message, kept)
+        if "toolInvocations" in built:  # version 4 repeats them
+            built["toolInvocations"] = [_invocation(part) for part in objects(built.get("parts")) if _is_tool(part)]
+        return built
+
+
+def _is_tool(part: Json) -> bool:
+    kind = word(dig(part, "type"))
+    return kind.startswith("tool-") or kind == "dynamic-tool"
+
+
+def _invocation(part: Node) -> Node:
+    inner = part.get("toolInvocation")
+    return inner if isinstance(inner, dict) else part
+
+
+def _is_answered(part: Node) -> bool:
+    return _invocation(part).get("state") in _ANSWERED

@@ -1,0 +1,17 @@
+"""The words that toolpairs adds to a transcript. Each says that it was added, and none is blank."""
+
+NO_RESULT = (
+    "[toolpairs] No result was recorded for this call, so its outcome is unknown. "
+    "It may or may not have run: check before repeating it."
+)
+NO_OUTPUT = "[toolpairs] The tool returned no text."
+OPENING = "[toolpairs] The earlier conversation is not available."
+BRIDGE = "[toolpairs] No reply was recorded here."
+CONTINUE = "[toolpairs] Continue."
+NO_REASONING = "[toolpairs] No reasoning was recorded."
+UNKNOWN_TOOL = "unknown_tool"
+RAW_ARGUMENTS = "raw_arguments"
+
+# Gemini's documented stand-in for a signature, as base64 because the field is bytes.
+SKIP_SIGNATURE = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
+SKIP_SIGNATURE_TEXT = "skip_thought_signature_validator"

@@ -1,0 +1,77 @@
+"""Read and copy-on-write JSON nodes. Nothing here changes the node that it is given."""
+
+import json
+from collections.abc import Iterator
+from typing import Final
+
+import orjson
+
+from .pieces import Json, Node, Path
+
+ABSENT: Final = object()
+
+
+def dig(node: Json, *path: str | int) -> Json:
+    """Return the value at a path, or None where the path leads nowhere."""
+    try:
+        for key in path:
+            node = node[key]
+    except (LookupError, TypeError):
+        return None
+    return node
+
+
+def replaced(node: Json, path: Path, value: Json) -> Json:
+    """Return a copy with a value at a path, or without that key if the value is ABSENT. Siblings are shared."""
+    if not path:
+        return value
+    key, rest = path[0], path[1:]
+    copy = node.copy() if isinstance(node, list if isinstance(key, int) else dict) else {}
+    if value is ABSENT and not rest:
+        copy.pop(key, None)
+    else:
+        copy[key] = replaced(dig(node, key), rest, value)
+    return copy
+
+
+def objects(value: Json) -> list[Node]:
+    """Return the objects in what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def word(value: Json) -> str:
+    """Return what should be a string, in a form that is safe to compare and to look up."""
+    return value if isinstance(value, str) else ""
+
+
+def walk(node: Json, depth: int, path: Path = ()) -> Iterator[tuple[Path, Json]]:
+    """Yield a node and what is below it, each with its path."""
+    yield path, node
+    if depth and isinstance(node, dict | list):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from walk(child, depth - 1, (*path, key))
+
+
+def spell(path: Path) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
+
+
+def as_text(value: Json) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=repr)
+
+
+def parsed(text: str) -> Json:
+    """Return the value that a string spells as JSON, or ABSENT."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return ABSENT
+
+
+def is_json(text: str) -> bool:
+    """Say whether a strict parser would take this text."""
+    try:
+        orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return False
+    return True

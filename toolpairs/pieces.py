@@ -1,0 +1,50 @@
+"""The vocabulary that formats, pairing and rules share.
+
+A format flattens a history into pieces: a call, a result, a block of text. The kind of a piece is one letter, so a
+whole history is a string such as "suacra", and a question about its order is a search in that string.
+"""
+
+from typing import Any, Final, Literal, NamedTuple
+
+Json = Any
+Node = dict[str, Any]
+Path = tuple[str | int, ...]
+
+SYSTEM: Final = "s"
+USER: Final = "u"
+ASSISTANT: Final = "a"
+REASONING: Final = "k"
+CALL: Final = "c"
+RESULT: Final = "r"
+SERVER_CALL: Final = "C"  # the provider runs the tool and answers on the assistant's side
+SERVER_RESULT: Final = "R"
+NEUTRAL: Final = "x"  # bookkeeping that may stand anywhere, such as an approval
+MALFORMED: Final = "?"
+
+TEXTS: Final = SYSTEM + USER + ASSISTANT
+SPOKEN: Final = ASSISTANT + REASONING + CALL + SERVER_CALL + SERVER_RESULT
+
+ROLES: Final = {
+    SYSTEM: "system",
+    USER: "user",
+    RESULT: "tool",
+    NEUTRAL: "other",
+    MALFORMED: "malformed",
+    **dict.fromkeys(SPOKEN, "assistant"),
+}
+
+# Kind, index of the message, the raw node (a part, or the message itself) and the call id.
+Piece = tuple[str, int, Json, Json]
+
+Field = Literal["id", "name", "arguments", "content", "failed", "signature", "item_id"]
+
+Blank = Literal["null", "empty message", "empty text", "blank text", "empty error", "no calls"]
+
+
+class Partner(NamedTuple):
+    """The half of a pair that exists, from which a format makes the other half in the same style."""
+
+    id: str | None
+    name: str
+    node: Node
+    message: Node

@@ -1,0 +1,81 @@
+"""Checks on fields that a provider's schema refuses."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+
+from ..draft import Draft
+from ..nodes import ABSENT, replaced, spell, walk, word
+from ..pieces import CALL, MALFORMED, Json, Path
+from .scene import Fault, Scene, quoted
+
+# A field inside one of these is the tool's own data, and one of this name holds the message together.
+_PAYLOADS = {"input", "args", "arguments", "response", "json", "output"}
+_ESSENTIAL = {"role", "content", "parts", "type", "text", "tool_calls", "tool_call_id", *_PAYLOADS}
+_CAUSE = "A response was probably sent back whole, or comes from another provider."
+
+
+def unlisted_fields(scene: Scene, allowed: Mapping[str, Collection[str]]) -> Iterator[Fault]:
+    """`allowed` lists the keys of each role, and under "call" those of a call."""
+    t, message = scene.transcript, -1
+    for piece, (kind, index) in enumerate(zip(t.kinds, t.owners, strict=True)):
+        is_call = kind == CALL and "call" in allowed and not t.format.pairs_by_name(t.nodes[piece])
+        if kind != MALFORMED and (is_call or index != message):
+            node = t.nodes[piece] if is_call and index == message else t.messages[index]
+            keys = allowed.get("call" if node is not t.messages[index] else word(node.get("role")))
+            if keys and (extra := [(key,) for key in node if key not in keys]):
+                yield _fault(piece, node is t.messages[index], list(extra))
+        message = index
+
+
+def named_field(scene: Scene, _: None) -> Iterator[Fault]:
+    """Find the field that the error names, and the same field in every message of that kind."""
+    t, error = scene.transcript, scene.error
+    if not error or not error.key or error.key in _ESSENTIAL:
+        return
+    places = [
+        place
+        for piece in range(len(t.kinds))
+        if t.kinds[piece] != MALFORMED
+        for place in _places(scene, piece, error.key)
+    ]
+    named = {shape for piece, _, _, shape in places if t.owners[piece] == error.index}
+    if error.index is not None and not named and error.key in ("id", "name"):
+        return  # too common a key to delete on a guess
+    for piece, in_message, path, shape in places:
+        if shape in named or not named:
+            yield _fault(piece, in_message, [path])
+
+
+def _places(scene: Scene, piece: int, key: str) -> Iterator[tuple[int, bool, Path, tuple[Json, ...]]]:
+    t = scene.transcript
+    message, node = t.message(piece), t.nodes[piece]
+    if t.pieces_of(t.owners[piece]).start == piece and key in message:
+        yield piece, True, (key,), (word(message.get("role")), word(message.get("type")))
+    if t.is_whole(piece) and len(t.pieces_of(t.owners[piece])) > 1:
+        node = {"content": message.get("content")}  # its calls are pieces of their own
+    for path, _ in walk(node, 3):
+        is_new = len(path) > 1 or not t.is_whole(piece)
+        if (
+            is_new
+            and path[-1:] == (key,)
+            and _PAYLOADS.isdisjoint(path)
+            and path != t.format.path(t.kinds[piece], node, "name")
+        ):
+            yield piece, False, path, (t.kinds[piece], *(step for step in path if isinstance(step, str)))
+
+
+def _fault(piece: int, in_message: bool, paths: list[Path]) -> Fault:
+    names = ", ".join(quoted(spell(path)) for path in paths)
+    return Fault(
+        piece,
+        f"The provider does not know the field {names}.",
+        partial(_delete, piece, in_message, paths, names),
+        _CAUSE,
+    )
+
+
+def _delete(piece: int, in_message: bool, paths: list[Path], names: str, draft: Draft) -> None:
+    node = draft.message(draft.transcript.owners[piece]) if in_message else draft.node(piece)
+    for path in paths:
+        node = replaced(node, path, ABSENT)
+    (draft.rewrite if in_message else draft.replace)(piece, node, f"Deleted the field {names}.")

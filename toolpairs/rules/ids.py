@@ -1,0 +1,197 @@
+"""Checks on the ids of calls and of Responses items."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import filterfalse
+from typing import NamedTuple
+
+from ..draft import Draft
+from ..nodes import ABSENT, dig, word
+from ..pieces import CALL, MALFORMED, NEUTRAL, RESULT, SERVER_CALL, TEXTS
+from ..transcript import OddId
+from .pairs import label
+from .scene import Fault, Scene, quoted
+
+_SIGNATURE = "__thought__"  # LiteLLM keeps Gemini's signature in the id, after this
+
+
+class Spelling(NamedTuple):
+    pattern: str
+    words: str
+    longest: int | None = None
+
+
+def rename(scene: Scene, call: int, draft: Draft, *, keep_signature: bool = True) -> None:
+    """Give a call and its results one new id."""
+    _, mark, signature = (scene.transcript.ids[call] or "").partition(_SIGNATURE)
+    new_id = draft.fresh_id(call) + (mark + signature) * keep_signature
+    for piece in (call, *scene.pairing.results_of.get(call, ())):
+        draft.set(piece, "id", new_id, f"Renamed the id {quoted(scene.transcript.ids[piece])} to {quoted(new_id)}.")
+
+
+def _repeats(scene: Scene) -> Iterator[tuple[int, int]]:
+    """Yield each call whose id was used before, with the latest call that used it."""
+    t, seen = scene.transcript, {}
+    if len(t.call_id_set) < len(t.call_ids):
+        for call, call_id in zip(t.calls, t.call_ids, strict=True):
+            if call_id in seen:
+                yield call, seen[call_id]
+            if call_id:
+                seen[call_id] = call
+
+
+def _in_one_turn(scene: Scene, call: int, earlier: int) -> bool:
+    home = scene.pairing.home  # a batch that repeats an id is irregular, so it is recorded
+    return call in home and home[call] is home.get(earlier)
+
+
+def ids_repeated_in_turn(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    for call, earlier in _repeats(scene) if scene.pairing.batches else ():
+        if _in_one_turn(scene, call, earlier):
+            cause = (
+                "Streamed chunks were probably stored twice."
+                if t.nodes[call] == t.nodes[earlier]
+                else "The ids probably come from a counter or from the tool's name."
+            )
+            yield Fault(
+                call, f"Two calls of one turn have the id {quoted(t.ids[call])}.", partial(rename, scene, call), cause
+            )
+
+
+def server_ids_repeated(scene: Scene, _: None) -> Iterator[Fault]:
+    t, seen = scene.transcript, set()
+    for call in t.where(SERVER_CALL):
+        if (key := (t.owners[call], t.ids[call] or None)) in seen:
+            yield Fault(
+                call, f"Two server calls of one turn have the id {quoted(t.ids[call])}.", partial(rename, scene, call)
+            )
+        seen.add(key)
+
+
+def ids_reused(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    for call, earlier in _repeats(scene):
+        if not _in_one_turn(scene, call, earlier):
+            text = f"The id {quoted(t.ids[call])} was already used in message {t.owners[earlier]}. Most providers accept that."
+            yield Fault(call, text, partial(rename, scene, call), "The ids probably restart in every turn.")
+
+
+def empty_ids(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    cause = "The endpoint probably sent a blank id, or the stream's first chunk, which holds the id, was lost."
+    for call in t.calls if None in t.call_id_set else ():
+        if not t.ids[call] and not t.format.pairs_by_name(t.nodes[call]):
+            yield Fault(call, f"The {label(t, call)} has no id.", partial(rename, scene, call), cause)
+    for orphan in scene.pairing.orphans:
+        if not t.ids[orphan] and not t.format.pairs_by_name(t.nodes[orphan]):
+            yield Fault(orphan, "This result does not say which call it answers.", cause=cause)
+
+
+def null_ids(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    for call in t.calls if "null" in t.call_id_set else ():
+        if t.ids[call] == "null":
+            yield Fault(call, 'The id of this call is the text "null".', partial(rename, scene, call))
+
+
+def outputs_without_id(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    for result in scene.pairing.remote:
+        if not t.ids[result]:
+            yield Fault(
+                result, "This result has no call id, which only OpenAI's own endpoint takes. Add the id of its call."
+            )
+
+
+def misspelt_ids(scene: Scene, spelling: Spelling) -> Iterator[Fault]:
+    t = scene.transcript
+    longest = spelling.longest and ((scene.error and scene.error.limit) or spelling.longest)
+    ids = t.call_id_set - {None}
+    bad = set(filterfalse(re.compile(spelling.pattern).fullmatch, ids)) if spelling.pattern else set()  # type: ignore[arg-type]
+    bad |= {i for i in ids if i and (isinstance(i, OddId) or (longest and len(i) > longest))}
+    for call in t.calls if bad else ():
+        if (call_id := t.ids[call]) and call_id in bad:
+            wanted = "a string" if isinstance(call_id, OddId) else spelling.words.format(longest=longest)
+            mend = partial(rename, scene, call, keep_signature=False)
+            yield Fault(
+                call,
+                f"The id {quoted(call_id)} is not {wanted}.",
+                mend,
+                "The history probably comes from another provider.",
+            )
+
+
+def mismatched_results(scene: Scene, case: str) -> Iterator[Fault]:
+    """`case` is what is wrong with the result: "nameless", "different" from its call, or "idless"."""
+    t = scene.transcript
+    names = dict(zip(t.calls, t.of_calls("name"), strict=True))
+    for call, result in scene.pairing.pairs():
+        name, call_id, own_id = t.name(result), t.ids[call], t.ids[result]
+        if case == "nameless" and not name and word(names[call]):
+            text = "This result has no tool name."
+        elif case == "different" and name and (name != names[call] or (call_id and own_id and call_id != own_id)):
+            text = (
+                f"This result's name or id differs from that of the {label(t, call)}, so the model may answer nothing."
+            )
+        elif case == "idless" and call_id and not own_id:
+            text = f"This result lacks the id of the {label(t, call)}, so the model may answer nothing."
+        else:
+            continue
+        yield Fault(result, text, partial(_copy_identity, call, result), call_id=call_id)
+
+
+def _copy_identity(call: int, result: int, draft: Draft) -> None:
+    t = draft.transcript
+    if t.name(result) != t.name(call):
+        draft.set(result, "name", t.name(call), f"Copied the call's name over {quoted(t.name(result))}.")
+    if t.ids[call] and t.ids[call] != t.ids[result]:
+        draft.set(result, "id", t.ids[call], f"Copied the call's id over {quoted(t.ids[result])}.")
+
+
+def forget_item_id(piece: int, draft: Draft) -> None:
+    if item_id := draft.transcript.format.get(draft.transcript.kinds[piece], draft.node(piece), "item_id"):
+        draft.set(piece, "item_id", ABSENT, f"Deleted the item id {quoted(str(item_id))}; the content stays.")
+
+
+def _item_ids(scene: Scene) -> Iterator[tuple[int, str]]:
+    t = scene.transcript
+    for piece, (kind, node) in enumerate(zip(t.kinds, t.nodes, strict=True)):
+        if kind not in NEUTRAL + MALFORMED and "id" in node and (item_id := t.get(piece, "item_id")) is not None:
+            yield piece, word(item_id)
+
+
+def misspelt_item_ids(scene: Scene, prefixes: dict[str, str]) -> Iterator[Fault]:
+    t = scene.transcript
+    named = scene.error.index if scene.error and scene.error.rule == "bad-item-id" else None
+    for piece, item_id in _item_ids(scene):
+        prefix = prefixes.get(word(dig(t.nodes[piece], "type")) or "message", "")
+        if not item_id.startswith(prefix) or (t.owners[piece] == named and not prefix):
+            text = f"The item id {quoted(item_id)} does not begin with {quoted(prefix) if prefix else 'the prefix of its type'}."
+            yield Fault(
+                piece,
+                text,
+                partial(forget_item_id, piece),
+                "The id was probably made by the client or by another host.",
+            )
+
+
+def repeated_item_ids(scene: Scene, _: None) -> Iterator[Fault]:
+    t, first = scene.transcript, {}
+    on_server = (
+        scene.error.item_ids if scene.error and scene.error.rule == "duplicate-item-id" and t.is_stateful else ()
+    )
+    for piece, item_id in _item_ids(scene):
+        earlier = first.setdefault(item_id, piece)
+        if earlier != piece or item_id in on_server:
+            is_copy = (
+                earlier != piece and t.nodes[earlier] == t.nodes[piece] and t.kinds[piece] not in CALL + RESULT + TEXTS
+            )
+            mend = partial(_drop_copy if is_copy else forget_item_id, piece)
+            cause = "A response's items were probably appended twice, or are sent beside previous_response_id."
+            yield Fault(piece, f"The item id {quoted(item_id)} occurs twice.", mend, cause)
+
+
+def _drop_copy(piece: int, draft: Draft) -> None:
+    draft.drop(piece, "Dropped an exact copy of an earlier item.")

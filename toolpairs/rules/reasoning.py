@@ -1,0 +1,240 @@
+"""Checks on reasoning and its signatures. A fix may drop reasoning, but never edits or invents a signed block."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import compress, count
+from operator import is_not
+
+from ..draft import Draft
+from ..marks import SKIP_SIGNATURE, SKIP_SIGNATURE_TEXT
+from ..nodes import ABSENT, dig, word
+from ..pieces import ASSISTANT, CALL, NEUTRAL, REASONING, RESULT, SPOKEN, USER
+from ..transcript import Transcript
+from .ids import forget_item_id
+from .pairs import label
+from .scene import Fault, Scene, quoted
+
+_FILTERED = "The client probably stores text and calls, but not the reasoning that came with them."
+
+
+# Anthropic: a signature covers all that came before it, so thinking goes from one block to the end.
+
+
+def _drop_thinking_from(piece: int, reason: str, draft: Draft) -> None:
+    for block in draft.transcript.where(REASONING, piece) if piece not in draft.gone else ():
+        draft.drop(
+            block, reason if block == piece else "Dropped thinking that follows dropped thinking, as a gap is refused."
+        )
+
+
+def _thinking_fault(piece: int, text: str, reason: str, cause: str = "") -> Fault:
+    return Fault(piece, text, partial(_drop_thinking_from, piece, reason), cause)
+
+
+def unsigned_thinking(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    cause = "The block probably comes from another provider, or its signature was lost from the stream."
+    for piece in t.where(REASONING):
+        if not t.get(piece, "signature"):
+            yield _thinking_fault(piece, "This thinking block has no signature.", "Dropped unsigned thinking.", cause)
+
+
+def trailing_thinking(scene: Scene, _: None) -> Iterator[Fault]:
+    cause = "The reply was probably aborted while the model was still thinking."
+    for piece in scene.transcript.search(f"(?<!k)k++(?![{SPOKEN}])") if REASONING in scene.transcript.kinds else ():
+        yield _thinking_fault(
+            piece, "The assistant's turn ends with thinking.", "Dropped thinking that led to nothing.", cause
+        )
+
+
+def thinking_while_off(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    if t.body and dig(t.body, "thinking", "type") in (None, "disabled") and t.kinds.endswith(tuple(SPOKEN)):
+        for piece in t.where(REASONING, t.turn_of(len(t.kinds) - 1).start)[:1]:
+            yield _thinking_fault(
+                piece, "Thinking is off, but the final assistant message holds some.", "Dropped thinking, which is off."
+            )
+
+
+def named_thinking(scene: Scene, from_latest_turn: bool) -> Iterator[Fault]:
+    t, index = scene.transcript, scene.error.index if scene.error else None
+    start = 0
+    if index is not None:
+        start = t.pieces_of(index).start
+    elif from_latest_turn:
+        start = len(t.kinds.rstrip(USER + RESULT)) - 1
+    if 0 <= start < len(t.kinds) and t.kinds[start] in SPOKEN:
+        start = t.turn_of(start).start
+    cause = "The history was probably edited, compacted or re-serialised after the model wrote this block."
+    for piece in t.where(REASONING, max(start, 0))[:1]:
+        yield _thinking_fault(
+            piece,
+            "The provider could not verify the thinking from here on.",
+            "Dropped thinking that the provider refused.",
+            cause,
+        )
+
+
+def thinking_after_edit(scene: Scene, _: None) -> Iterator[Fault]:
+    t, original = scene.transcript, scene.original
+    if (
+        not original
+        or REASONING not in t.kinds
+        or dig(t.body, "thinking", "block_binding", "prefix_mismatch_behavior") == "drop_block"
+    ):
+        return
+    edited = next(compress(count(), map(is_not, t.nodes, original.nodes)), len(original.nodes))
+    if any(t.body.get(key) is not original.body.get(key) for key in ("system", "tools", "toolConfig")):
+        edited = 0
+    for piece in t.where(REASONING, edited)[:1]:
+        text = "This thinking was signed before the edits above it, so it no longer verifies."
+        yield _thinking_fault(piece, text, "Dropped signed thinking that an earlier edit made stale.")
+
+
+def _current_turn(t: Transcript) -> int:
+    """Return the piece after the last user message with ordinary content."""
+    piece = t.kinds.rfind(USER)
+    while piece >= 0 and RESULT in t.kinds[(pieces := t.pieces_of(t.owners[piece])).start : pieces.stop]:
+        piece = t.kinds.rfind(USER, 0, pieces.start)
+    return piece + 1
+
+
+def loop_without_thinking(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    if dig(t.body, "thinking", "type") == "enabled" and t.kinds.endswith(RESULT):
+        for first in t.where(SPOKEN, _current_turn(t))[:1]:
+            if t.kinds[first] != REASONING:
+                text = "Thinking is on, but the open tool loop does not start with a thinking block. Restore it if you can."
+                yield Fault(first, text, partial(_switch_thinking_off, first), _FILTERED)
+
+
+def _switch_thinking_off(piece: int, draft: Draft) -> None:
+    draft.body = draft.body | {"thinking": {"type": "disabled"}}
+    draft.note("changed", piece, "Switched `thinking` off for this request, since a signed block can't be made up.")
+
+
+# OpenAI Responses: a reasoning item and the items produced with it stand or fall together.
+
+
+def _drop_item(piece: int, reason: str, draft: Draft) -> None:
+    t = draft.transcript
+    draft.drop(piece, reason)
+    followers = re.compile("k*([ac]*)").match(t.kinds, piece + 1)
+    for follower in range(*followers.span(1)) if followers else ():
+        forget_item_id(follower, draft)
+
+
+def lone_reasoning(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    named = scene.error.item_ids if scene.error and scene.error.rule == "orphan-reasoning" else ()
+    for match in re.finditer(f"(k+)([{SPOKEN}x]?)", t.kinds):
+        is_followed = bool(match[2])
+        is_tied = is_followed and t.nodes[match.start(2)].get("id")
+        for piece in range(*match.span(1)):
+            if (item_id := t.get(piece, "item_id")) and (item_id in named or not is_tied):
+                if is_followed:
+                    text = "The item after this reasoning lacks the id that ties it to the reasoning."
+                    cause = "The reply was probably rebuilt from its text."
+                else:
+                    text = "This reasoning is not followed by the item that was produced with it."
+                    cause = "The run was probably aborted while the model was thinking."
+                mend = partial(_drop_item, piece, "Dropped reasoning that has lost its follower.")
+                yield Fault(piece, text, mend, cause, tolerated=is_followed)
+
+
+def items_without_reasoning(scene: Scene, _: None) -> Iterator[Fault]:
+    t, named = scene.transcript, scene.error.item_ids if scene.error else ()
+    for match in re.finditer(f"[{SPOKEN}x]+", t.kinds):
+        has_reasoning = REASONING in match[0] or NEUTRAL in match[0]
+        for piece in range(*match.span()) if named or not has_reasoning else ():
+            item_id = word(t.nodes[piece].get("id"))
+            if item_id.startswith(("fc_", "msg_", "ctc_")) and (item_id in named or not has_reasoning):
+                text = f"This item keeps its server id {quoted(item_id)}, but has no reasoning item. That is refused if it was produced with one."
+                yield Fault(piece, text, partial(forget_item_id, piece), _FILTERED)
+
+
+def unstored_items(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    is_named = scene.error is not None and scene.error.rule == "unstored-item"
+    for piece in t.where(REASONING + NEUTRAL) if t.body.get("store") is False or is_named else ():
+        node = t.nodes[piece]
+        if node.get("id") and not node.get("encrypted_content"):
+            text = "This item is only a reference to the server's copy, but nothing is stored when `store` is false."
+            cause = 'The request probably lacked include=["reasoning.encrypted_content"].'
+            yield Fault(
+                piece, text, partial(_drop_item, piece, "Dropped a reference to an item that was never stored."), cause
+            )
+
+
+def encrypted_reasoning(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    cause = "The history probably moved between accounts, regions or providers."
+    for piece in t.where(REASONING):
+        if t.get(piece, "signature"):
+            mend = partial(_drop_item, piece, "Dropped reasoning that the provider can't decrypt.")
+            yield Fault(piece, "The provider could not verify the encrypted reasoning.", mend, cause)
+
+
+# Gemini signs the first call of each step.
+
+
+def _is_signed(t: Transcript, call: int) -> bool:
+    through_litellm = "__thought__" in (t.ids[call] or "") or t.nodes[call].get("provider_specific_fields")
+    return bool(t.get(call, "signature") or through_litellm or t.message(call).get("reasoning_details"))
+
+
+def _sign(piece: int, draft: Draft) -> None:
+    stand_in = SKIP_SIGNATURE if draft.transcript.format.vendor == "gemini" else SKIP_SIGNATURE_TEXT
+    draft.set(
+        piece, "signature", stand_in, "Set Gemini's documented stand-in for a signature, which may lower quality."
+    )
+
+
+def unsigned_calls(scene: Scene, _: None) -> Iterator[Fault]:
+    t, message = scene.transcript, -1
+    for call in t.where(CALL, _current_turn(t)):
+        if t.owners[call] != message and not _is_signed(t, call):
+            text = f"The {label(t, call)} is the first of its step in the current turn, but has no thought signature."
+            yield Fault(
+                call, text, partial(_sign, call), "The client probably rebuilt the call from its name and arguments."
+            )
+        message = t.owners[call]
+
+
+def refused_signatures(scene: Scene, _: None) -> Iterator[Fault]:
+    t, current = scene.transcript, _current_turn(scene.transcript)
+    for piece in t.where(SPOKEN):
+        if (signature := t.get(piece, "signature")) and signature not in (SKIP_SIGNATURE, SKIP_SIGNATURE_TEXT):
+            mend = partial(_sign if piece >= current and t.kinds[piece] == CALL else _unsign, piece)
+            yield Fault(
+                piece,
+                "The provider refused a thought signature, and does not say which.",
+                mend,
+                "The history probably comes from another model or account.",
+            )
+
+
+def _unsign(piece: int, draft: Draft) -> None:
+    draft.set(piece, "signature", ABSENT, "Deleted a signature that the provider may have refused.")
+
+
+# DeepSeek and Kimi want `reasoning_content` back.
+
+
+def missing_reasoning_field(scene: Scene, stand_in: str) -> Iterator[Fault]:
+    """An empty `stand_in` is DeepSeek's rule: every assistant message, if the request has tools."""
+    t = scene.transcript
+    if dig(t.body, "thinking", "type") == "disabled" or (not stand_in and t.body and not t.body.get("tools")):
+        return
+    for piece in t.where(ASSISTANT):
+        message, has_calls = t.message(piece), t.kinds.startswith(CALL, piece + 1)
+        present = message.get("reasoning_content")
+        if (present is None or (stand_in and not present)) and (has_calls or not stand_in):
+            mend = partial(_add_reasoning_field, piece, word(message.get("reasoning")) or stand_in)
+            text = "Thinking is on, but this assistant message lacks `reasoning_content`."
+            yield Fault(piece, text, mend, _FILTERED, tolerated=not t.body)
+
+
+def _add_reasoning_field(piece: int, text: str, draft: Draft) -> None:
+    draft.rewrite(piece, draft.node(piece) | {"reasoning_content": text}, "Added a stand-in `reasoning_content`.")
