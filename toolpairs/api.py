@@ -1,7 +1,7 @@
 """`check` and `fix`: parsed JSON in any format goes in, and comes back in that format."""
 
 from .diagnosis import Diagnosis, Finding
-from .errors import UsageError
+from .errors import UsageError, refusing_depth
 from .mending import Fixed, mend
 from .pieces import Json
 from .target import Options, Target
@@ -9,6 +9,7 @@ from .transcript import Transcript
 from .trim import Budget
 
 
+@refusing_depth()
 def check(
     data: Json,
     *,
@@ -21,6 +22,7 @@ def check(
     return diagnose(Transcript.of(data), Options(provider, model, error, strict)).findings
 
 
+@refusing_depth()
 def fix(
     data: Json,
     *,

@@ -58,11 +58,17 @@ class Found(NamedTuple):
 
 
 class Diagnosis:
-    def __init__(self, transcript: Transcript, target: Target, original: Transcript | None = None) -> None:
+    def __init__(
+        self, transcript: Transcript, target: Target, original: Transcript | None = None, pairing: Pairing | None = None
+    ) -> None:
         self.transcript = transcript
         self.target = target
-        self.pairing = Pairing(transcript, pending=not target.is_sent)
+        self.pairing = pairing or Pairing(transcript, pending=not target.is_sent)
         self._scene = Scene(transcript, self.pairing, target.error, original)
+
+    def against(self, target: Target) -> "Diagnosis":
+        pairing = self.pairing if target.is_sent == self.target.is_sent else None
+        return Diagnosis(self.transcript, target, self._scene.original, pairing)
 
     @cached_property
     def found(self) -> list[Found]:

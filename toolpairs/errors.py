@@ -7,6 +7,9 @@ ToolpairsError
 └── ReplayError       an endpoint gave no answer, or refused the request
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class ToolpairsError(Exception):
     """The base of every refusal. Its message is written for the person who gave the input."""
@@ -31,3 +34,12 @@ class ReplayError(ToolpairsError):
         super().__init__(message)
         self.status = status
         self.body = body
+
+
+@contextmanager
+def refusing_depth() -> Iterator[None]:
+    """Comparing, copying and printing JSON all recurse, each with a limit slightly below the parser's."""
+    try:
+        yield
+    except RecursionError:
+        raise UnreadableError("The JSON is nested too deeply to work on; keep it under 300 levels.") from None

@@ -25,6 +25,7 @@ _HOSTS = {
     r"api\.groq\.com": "groq",
     r"openrouter\.ai|api\.x\.ai|api\.together\.|api\.fireworks\.ai": "other",
 }
+_STATES = (("output",), ("values",), ("channel_values",))  # a saved response, or a graph's state
 _FOREIGN_MODELS = r"[/:]|claude|gemini|gemma|llama|qwen|glm|grok|minimax|gpt-oss|deepseek|kimi|mistral|phi|command"
 
 
@@ -66,7 +67,7 @@ class Target:
         provider = options.provider or _infer(t.format, model, error, options.url)
         if provider.startswith("openai") and t.format.vendor.startswith("openai"):
             provider = t.format.vendor
-        is_sent = bool(options.provider or error) or not (options.saved or t.format.is_store)
+        is_sent = bool(options.provider or error) or not (options.saved or t.format.is_store or t.home[:1] in _STATES)
         return cls(t.format, provider, model or None, error, options.strict, is_sent)
 
     @cached_property

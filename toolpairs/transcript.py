@@ -87,6 +87,9 @@ class Transcript:
     def call_id_set(self) -> set[str | None]:
         return set(self.call_ids)
 
+    def count_results(self) -> int:
+        return self.kinds.count(RESULT)
+
     def of_calls(self, field: Field) -> list[Json]:
         """Return one field of every call."""
         nodes = list(compress(self.nodes, self._is_call))

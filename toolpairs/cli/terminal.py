@@ -1,0 +1,82 @@
+"""Everything that reaches the terminal passes through here, so that no transcript can steer it."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TextIO, TypeVar
+
+from ..diagnosis import Finding
+from ..documents import Source
+from ..mending import Change
+
+T = TypeVar("T")
+
+MOST_LISTED = 40
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CONTROLS_IN_JSON = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_COLOURS = {"error": "1;31", "warning": "33", "sound": "1;32", "soft": "2", "strong": "1"}
+
+
+def _escaped(control: re.Match[str]) -> str:
+    return f"\\u{ord(control[0]):04x}"
+
+
+def say(*spans: str | tuple[str, str], err: bool = False, end: str = "\n") -> None:
+    """Print one line. A span is a text, or a text and its style."""
+    stream = sys.stderr if err else sys.stdout
+    is_coloured = stream.isatty() and not os.environ.get("NO_COLOR")
+    line = ""
+    for span in spans:
+        text, style = (span, "") if isinstance(span, str) else span
+        text = _CONTROLS.sub(_escaped, text)
+        line += f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if style and is_coloured else text
+    _write(stream, line + end)
+
+
+def _write(stream: TextIO, text: str) -> None:
+    encoding = stream.encoding or "utf-8"
+    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def write_data(chunks: Iterable[bytes]) -> None:
+    """On a terminal, control characters are spelled as JSON escapes, which mean the same."""
+    is_terminal = sys.stdout.isatty()
+    for chunk in chunks:
+        sys.stdout.buffer.write(
+            _CONTROLS_IN_JSON.sub(_escaped, chunk.decode(errors="replace")).encode() if is_terminal else chunk
+        )
+
+
+def with_progress(items: Iterable[T]) -> Iterator[T]:
+    """Show a bar on a terminal, once the work has taken half a second."""
+    if not sys.stderr.isatty():
+        return iter(items)
+    from tqdm import tqdm
+
+    return iter(tqdm(items, unit=" transcripts", delay=0.5, leave=False))
+
+
+def _place(source: Source, index: int | None, path: str) -> str:
+    return f"line {source.lines[index]}, message {index}" if source.lines and index is not None else path
+
+
+def show_findings(source: Source | None, findings: list[Finding], *, err: bool = False) -> None:
+    explained = set()
+    for finding in sorted(findings, key=lambda finding: finding.severity)[:MOST_LISTED]:
+        place = _place(source, finding.index, finding.path) if source else finding.path
+        say("  ", (f"{finding.severity:<8}", finding.severity), (finding.rule, "strong"), f" at {place}", err=err)
+        say(f"          {finding.text}", err=err)
+        if (finding.rule, finding.cause) not in explained:
+            explained.add((finding.rule, finding.cause))
+            for label, text in (("Likely cause", finding.cause), ("The provider says", finding.answer)):
+                if text:
+                    say((f"          {label}: {text}", "soft"), err=err)
+    if len(findings) > MOST_LISTED:
+        say((f"  and {len(findings) - MOST_LISTED:,} more; `toolpairs check --json` lists them all", "soft"), err=err)
+
+
+def show_changes(source: Source, changes: list[Change]) -> None:
+    for change in changes:
+        place = _place(source, change.index, change.path)
+        say(f"  {change.action:<8}{place}: {change.reason} ", (f"({change.rule})", "soft"), err=True)

@@ -1,0 +1,326 @@
+"""Any format to OpenAI Chat. What has no equivalent there is listed, never silently dropped."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+from .draft import Draft
+from .errors import RefusedError
+from .formats.content import Content, Media, Opaque, plain
+from .history import normalize_tool_transcript
+from .marks import UNKNOWN_TOOL
+from .nodes import as_text, dig, objects, word
+from .pairing import Pairing
+from .pieces import (
+    ASSISTANT,
+    CALL,
+    NEUTRAL,
+    REASONING,
+    RESULT,
+    ROLES,
+    SERVER_CALL,
+    SERVER_RESULT,
+    SPOKEN,
+    SYSTEM,
+    USER,
+    Json,
+    Node,
+)
+from .tokens import system_prompt
+from .transcript import Transcript
+
+_SETTINGS = {
+    "model": "model",
+    "modelId": "model",
+    "temperature": "temperature",
+    "stream": "stream",
+    "seed": "seed",
+    "parallel_tool_calls": "parallel_tool_calls",
+    **dict.fromkeys(("top_p", "topP"), "top_p"),
+    **dict.fromkeys(("stop", "stop_sequences", "stopSequences"), "stop"),
+    **dict.fromkeys(("max_tokens", "maxTokens", "max_output_tokens", "maxOutputTokens"), "max_completion_tokens"),
+}
+_SETTING_GROUPS = ("inferenceConfig", "generationConfig", "generation_config")
+_CHOICES = {"auto": "auto", "validated": "auto", "none": "none", "any": "required", "required": "required"}
+_SCHEMA_KEYS = ("parameters", "input_schema", "parametersJsonSchema", "parameters_json_schema")
+_OMITTED_KINDS = {REASONING: "reasoning", SERVER_CALL: "server tool call", SERVER_RESULT: "server tool result"}
+# What a piece holds that is either converted or only bookkeeping of its format.
+_CARRIED = set(
+    [
+        "type",
+        "role",
+        "kind",
+        "part_kind",
+        "content",
+        "parts",
+        "text",
+        "id",
+        "name",
+        "input",
+        "args",
+        "arguments",
+        "output",
+        "result",
+        "call_id",
+        "tool_use_id",
+        "tool_call_id",
+        "tool_name",
+        "toolCallId",
+        "toolName",
+        "toolCalls",
+        "toolUse",
+        "toolResult",
+        "functionCall",
+        "function_call",
+        "function",
+        "functionResponse",
+        "function_response",
+        "source",
+        "image",
+        "document",
+        "inlineData",
+        "inline_data",
+        "fileData",
+        "file_data",
+        "is_error",
+        "isError",
+        "status",
+        "state",
+        "errorText",
+        "lc",
+        "kwargs",
+        "data",
+        "tool_calls",
+        "outcome",
+        "mimeType",
+        "mediaType",
+        "filename",
+        "url",
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Converted:
+    data: Json
+    omitted: list[str]
+
+
+def to_openai_messages(messages: Json) -> list[Node]:
+    """Normalize a transcript, then write its messages as OpenAI Chat."""
+    data = to_openai_chat(Transcript.of(normalize_tool_transcript(messages))).data
+    return data if isinstance(data, list) else list(data["messages"])
+
+
+def to_openai_tools(tools: list[Node]) -> list[Node]:
+    """Write function tools, in any format's spelling, as OpenAI Chat's."""
+    return _tools(tools, Counter())
+
+
+def to_openai_tool_choice(choice: Json) -> Json:
+    """Return None for a choice that OpenAI Chat has no form for."""
+    if isinstance(choice, str):
+        return _CHOICES.get(choice.lower())
+    if not isinstance(choice, dict):
+        return None
+    allowed = choice.get("allowedFunctionNames") or choice.get("allowed_function_names") or []
+    name = (
+        choice.get("name") or choice.get("toolName") or dig(choice, "tool", "name") or dig(choice, "function", "name")
+    )
+    if name or (isinstance(allowed, list) and len(allowed) == 1):
+        return {"type": "function", "function": {"name": name or allowed[0]}}
+    return to_openai_tool_choice(word(choice.get("mode") or choice.get("type") or next(iter(choice), "")))
+
+
+def to_openai_chat(t: Transcript) -> Converted:
+    """Write a transcript as it stands, faults included, as a request body, or as a list if it is a bare one."""
+    if t.format.name == "openai-chat":
+        return Converted(t.data, [])
+    if t.is_stateful:
+        raise RefusedError("Part of this request's history lives on the provider's server, so it can't be converted.")
+    omitted: Counter[str] = Counter()
+    messages = _Messages(t, omitted).write()
+    data = _body(t, messages, omitted) if t.body else messages
+    return Converted(data, [what if count == 1 else f"{what} ({count:,} times)" for what, count in omitted.items()])
+
+
+class _Messages:
+    def __init__(self, t: Transcript, omitted: Counter[str]) -> None:
+        self.t, self.omitted, self.pairing = t, omitted, Pairing(t)
+        draft = Draft(t)
+        self.ids = {call: t.ids[call] or draft.fresh_id(call) for call in t.calls}
+        self.messages: list[Node] = []
+        self.media: list[Content] = []  # from results, which can hold only text
+
+    def write(self) -> list[Node]:
+        t = self.t
+        if prompt := system_prompt(t):
+            self.messages.append({"role": "system", "content": "\n\n".join(prompt)})
+        for (role, _), group in groupby(self._order(), self._message_key):
+            pieces = list(group)
+            if role != "tool":
+                self._flush_media()
+            for piece in pieces:
+                self._note_fields(piece)
+            if role == "tool":
+                self.messages += map(self._result, pieces)
+            elif role == "assistant":
+                self._assistant(pieces)
+            elif role in ("system", "user"):
+                self._say(role, pieces)
+            else:
+                self.omitted.update(f"{t.text(piece)[:40]} in message {t.owners[piece]}" for piece in pieces)
+        self._flush_media()
+        return self.messages
+
+    def _order(self) -> list[int]:
+        """Chat wants each result right after its turn, also where the source lets it stand further off."""
+        t, pairing = self.t, self.pairing
+        allowed = {result: call for call, result in pairing.pairs()} | pairing.distant
+        return sorted(
+            (
+                piece
+                for piece, kind in enumerate(t.kinds)
+                if kind != NEUTRAL or dig(t.nodes[piece], "type") != "step-start"
+            ),
+            key=lambda piece: (self._turn_end(allowed[piece]) - 0.5, piece) if piece in allowed else (piece, 0),
+        )
+
+    def _turn_end(self, call: int) -> int:
+        return self.pairing.batch_of(call).turn_end
+
+    def _message_key(self, piece: int) -> tuple[str, int]:
+        t = self.t
+        merges = t.kinds[piece] == RESULT or (t.kinds[piece] in SPOKEN and t.format.merges_turns)
+        return ROLES[t.kinds[piece]], -1 if merges else t.owners[piece]
+
+    def _note_fields(self, piece: int) -> None:
+        t = self.t
+        if t.kinds[piece] in (SYSTEM, USER, ASSISTANT, CALL, RESULT):
+            self.omitted.update(
+                f"the field {key}" for key, value in t.nodes[piece].items() if value and key not in _CARRIED
+            )
+        if t.failed(piece):
+            self.omitted["a result's error flag"] += 1
+
+    def _say(self, role: str, pieces: list[int]) -> None:
+        t = self.t
+        content = [item for piece in pieces for item in t.content(piece)]
+        parts = self._parts(content, media=role == "user")
+        is_list = t.is_whole(pieces[0]) and isinstance(t.get(pieces[0], "content"), list)
+        if len(parts) == 1 and "text" in parts[0] and not is_list:
+            self.messages.append({"role": role, "content": parts[0]["text"]})
+        elif parts:
+            self.messages.append({"role": role, "content": parts})
+
+    def _assistant(self, pieces: list[int]) -> None:
+        t = self.t
+        self.omitted.update(_OMITTED_KINDS[t.kinds[p]] for p in pieces if t.kinds[p] in _OMITTED_KINDS)
+        content = [item for p in pieces if t.kinds[p] == ASSISTANT for item in t.content(p) if not _is_call_copy(item)]
+        texts = [part["text"] for part in self._parts(content, media=False)]
+        calls = [self._call(piece) for piece in pieces if t.kinds[piece] == CALL]
+        if calls:
+            self.messages.append({"role": "assistant", "content": "\n\n".join(texts) or None, "tool_calls": calls})
+        elif texts:
+            self.messages.append({"role": "assistant", "content": "\n\n".join(texts)})
+
+    def _call(self, call: int) -> Node:
+        t = self.t
+        arguments = t.get(call, "arguments")
+        if isinstance(arguments, str) and not t.format.takes_json(t.nodes[call]):
+            arguments = {"input": arguments}
+        function = {"name": t.name(call) or UNKNOWN_TOOL, "arguments": as_text({} if arguments is None else arguments)}
+        return {"id": self.ids[call], "type": "function", "function": function}
+
+    def _result(self, result: int) -> Node:
+        content = self.t.content(result)
+        call_id = self.ids.get(self.pairing.call_of.get(result, -1)) or self.t.ids[result] or ""
+        if media := [item for item in content if isinstance(item, Media)]:
+            self.media += [f"[toolpairs] Tool output of call {call_id}:", *media]
+        text = plain([as_text(item.node) if isinstance(item, Opaque) else item for item in content])
+        return {"role": "tool", "tool_call_id": call_id, "content": text}
+
+    def _flush_media(self) -> None:
+        if len(parts := self._parts(self.media, media=True)) > 1:
+            self.messages.append({"role": "user", "content": parts})
+        self.media = []
+
+    def _parts(self, content: list[Content], *, media: bool) -> list[Node]:
+        parts = []
+        for item in content:
+            if isinstance(item, str):
+                parts.append({"type": "text", "text": item})
+            elif isinstance(item, Media) and media and (part := _media_part(item)):
+                parts.append(part)
+            else:
+                self.omitted[
+                    f"a part of type {item[0]}"
+                    if isinstance(item, Opaque)
+                    else f"{item.kind} content that Chat can't carry there"
+                ] += 1
+        return parts
+
+
+def _is_call_copy(item: Content) -> bool:
+    """LangChain stores a call again among the content."""
+    return isinstance(item, Opaque) and item.label in ("tool_use", "tool_call", "function_call")
+
+
+def _media_part(media: Media) -> Node | None:
+    data = media.data.replace("-", "+").replace("_", "/")  # Google's SDK writes URL-safe base64
+    default = "image/png" if media.kind == "image" else "application/pdf"
+    url = f"data:{media.mime or default};base64,{data}" if data else media.url
+    if media.kind == "image":
+        return {"type": "image_url", "image_url": {"url": url}} if url.startswith(("data:", "http")) else None
+    return {"type": "file", "file": {"filename": media.name or "document", "file_data": url}} if data else None
+
+
+def _body(t: Transcript, messages: list[Node], omitted: Counter[str]) -> Node:
+    source = {key: value for key, value in t.body.items() if key not in (t.home[0], *t.format.prompt_keys)}
+    for group in (*_SETTING_GROUPS, "toolConfig", "tool_config"):
+        if isinstance(source.get(group), dict):
+            source |= source.pop(group)
+    tools = _tools(objects(source.pop("tools", None)), omitted)
+    body: Node = {"messages": messages} | ({"tools": tools} if tools else {})
+    for key, value in source.items():
+        is_choice = key in ("tool_choice", "toolChoice", "functionCallingConfig", "function_calling_config")
+        if is_choice and tools and (choice := to_openai_tool_choice(value)):
+            body["tool_choice"] = choice
+            if dig(value, "disable_parallel_tool_use"):
+                body["parallel_tool_calls"] = False
+            if isinstance(choice, str) and any(dig(value, name) for name in ("tools", "allowedFunctionNames")):
+                omitted["the tool choice's list of allowed tools"] += 1
+        elif key in _SETTINGS and value not in (None, []):
+            body[_SETTINGS[key]] = value
+        elif value not in (None, [], {}):
+            omitted[f"the setting {key}"] += 1
+    return ({"model": body["model"]} if "model" in body else {}) | body
+
+
+def _tools(tools: list[Node], omitted: Counter[str]) -> list[Node]:
+    converted = []
+    for tool in tools:
+        declared = objects(tool.get("functionDeclarations") or tool.get("function_declarations"))
+        for spec in declared or objects([tool.get("toolSpec") or tool.get("function") or tool]):
+            schema = next(
+                (spec[key] for key in _SCHEMA_KEYS if spec.get(key) is not None), dig(spec, "inputSchema", "json")
+            )
+            if "name" not in spec or (schema is None and spec.get("type", "function") != "function"):
+                omitted[f"the tool {word(spec.get('name') or spec.get('type')) or next(iter(spec), '')}"] += 1
+                continue
+            parameters = _with_lower_types(schema) if declared else schema
+            function = {
+                "name": spec["name"],
+                "description": spec.get("description"),
+                "parameters": parameters,
+                "strict": spec.get("strict"),
+            }
+            converted.append({"type": "function", "function": {k: v for k, v in function.items() if v is not None}})
+    return converted
+
+
+def _with_lower_types(schema: Json) -> Json:
+    """Gemini's own schemas spell types in capitals."""
+    if isinstance(schema, dict):
+        return {k: v.lower() if k == "type" and isinstance(v, str) else _with_lower_types(v) for k, v in schema.items()}
+    return [_with_lower_types(item) for item in schema] if isinstance(schema, list) else schema

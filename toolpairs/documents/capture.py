@@ -1,0 +1,52 @@
+"""Requests found in a log, a HAR file or a curl command. Only the bodies are kept: the rest holds credentials."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from ..captures import Captured
+from ..jsontext import dump, load
+from ..redact import redact
+from ..target import Options
+from ..transcript import Transcript
+from .base import Document, Mend, Source, Unread
+
+
+class Capture(Document):
+    kind = "capture"
+
+    def __init__(self, name: str, found: list[Source]) -> None:
+        super().__init__(name)
+        self._found = found
+        self.notes.append("Only the request bodies are read and exported; headers, cookies and keys are left behind.")
+
+    @classmethod
+    def of(cls, name: str, requests: list[Captured]) -> "Capture":
+        found = []
+        for number, request in enumerate(requests, 1):
+            place = [f"request {number}"] * (len(requests) > 1) + [f"line {request.line}"] * ((request.line or 0) > 1)
+            # Through JSON text, so that a value such as NaN is known by its spelling like any other that was read.
+            transcript = Transcript.of(load(json.dumps(request.body).encode()))
+            known = Options(error=request.error, url=request.url)
+            found.append(Source(name, transcript, ", ".join(place), known=known, failed=request.failed))
+        return cls(name, found)
+
+    @property
+    def suffix(self) -> str:
+        return ".json" if len(self._found) == 1 else ".jsonl"
+
+    def only(self, source: Source) -> "Capture":
+        return Capture(self.name, [source])
+
+    def sources(self) -> Iterator[Source]:
+        return iter(self._found)
+
+    def write(self, mend: Mend, unread: Callable[[Unread], None]) -> Iterator[bytes]:
+        for source in self._found:
+            yield dump((mend(source) or source).transcript.data, indent=len(self._found) == 1)
+
+    def redacted(self) -> "Capture":
+        def scrubbed(t: Transcript) -> Transcript:
+            return Transcript(redact(t), t.format, t.home)
+
+        return Capture(self.name, [replace(source, transcript=scrubbed(source.transcript)) for source in self._found])

@@ -1,0 +1,128 @@
+"""Logs with one record a line. Lines that need no repair come back byte for byte."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from ..alignment import in_place
+from ..errors import UnreadableError
+from ..formats import recognise
+from ..jsontext import dump
+from ..mending import Revision
+from ..nodes import objects, word
+from ..pieces import Json, Node
+from ..redact import Redactor
+from ..target import Options
+from ..transcript import Transcript
+from .base import Document, Mend, Source, Unread
+from .parsing import parse, with_ending_of
+
+
+class Step(NamedTuple):
+    """A message of a mended history. `origin` is the index that it had; `stays` if it has kept its place."""
+
+    message: Json
+    origin: int | None
+    stays: bool
+
+
+@dataclass
+class LineEdits:
+    """By line index: the record that replaces a line (None drops it), and the records that follow it."""
+
+    records: dict[int, Node | None] = field(default_factory=dict)
+    after: dict[int, list[Node]] = field(default_factory=lambda: defaultdict(list))
+
+
+class LineLog(Document):
+    def __init__(self, name: str, lines: list[bytes]) -> None:
+        super().__init__(name)
+        self.lines = lines
+        self.records: dict[int, Node] = {}
+        for index, line in enumerate(lines):
+            try:
+                if not line.isspace():
+                    self.records.update((index, record) for record in objects([parse(line, first_line=index + 1)]))
+            except UnreadableError as error:
+                torn = f"line {index + 1}: the last line is torn, probably by a crash."
+                self.notes.append(f"{torn if index == len(lines) - 1 else error} It is kept as it is.")
+        self._sources = list(self.read())
+
+    @abstractmethod
+    def read(self) -> Iterator[Source]: ...
+
+    @abstractmethod
+    def edit(self, source: Source, steps: list[Step], edits: LineEdits) -> None:
+        """Record the edits that turn a source's lines into these steps."""
+
+    def source(self, transcript: Transcript, indexes: list[int], place: str = "", model: str = "") -> Source:
+        return Source(
+            self.name, transcript, place, [index + 1 for index in indexes], Options(model=model or None, saved=True)
+        )
+
+    def sources(self) -> Iterator[Source]:
+        return iter(self._sources)
+
+    def write(self, mend: Mend, unread: Callable[[Unread], None]) -> Iterator[bytes]:
+        edits = LineEdits()
+        for source in self._sources:
+            if (revision := mend(source)) and revision.parent:
+                self.edit(source, _steps(revision), edits)
+        unchanged = {id(record): self.lines[index] for index, record in self.records.items()} if edits.after else {}
+        for index in range(-1, len(self.lines)):
+            model = self.lines[max(index, 0)]
+            if index in edits.records:
+                written = [with_ending_of(model, dump(record)) for record in objects([edits.records[index]])]
+            else:
+                written = [model] if index >= 0 else []
+            written += [unchanged.get(id(r)) or with_ending_of(model, dump(r)) for r in edits.after.get(index, ())]
+            is_last = index == len(self.lines) - 1 and index not in edits.after
+            yield from (line if is_last or line.endswith(b"\n") else line + b"\n" for line in written)
+
+    def redacted(self) -> Self:
+        times = sorted({word(record.get("timestamp")) for record in self.records.values()})
+        redactor = Redactor((source.transcript for source in self._sources), times, self.records.values())
+        unread = b"redacted: this line could not be read\n"
+        lines = [
+            dump(redactor.scrub(self.records[index])) if index in self.records else line if line.isspace() else unread
+            for index, line in enumerate(self.lines)
+        ]
+        return type(self)(self.name, lines)
+
+
+def _steps(revision: Revision) -> list[Step]:
+    origins = revision.message_origins
+    stays = in_place(origins)
+    return [Step(message, origins[at], at in stays) for at, message in enumerate(revision.transcript.messages)]
+
+
+def is_message(record: Json) -> bool:
+    return isinstance(record, dict) and recognise([record]) is not None
+
+
+class MessageLines(LineLog):
+    """JSONL with one message a line, in any format."""
+
+    kind = "one message a line"
+
+    def read(self) -> Iterator[Source]:
+        # A record with neither a role nor a type is a header or a marker, as in the earliest Codex logs.
+        indexes = [
+            i for i, r in self.records.items() if not r.keys().isdisjoint(("role", "type", "kind", "parts", "content"))
+        ]
+        yield self.source(Transcript.of([self.records[index] for index in indexes]), indexes)
+
+    def edit(self, source: Source, steps: list[Step], edits: LineEdits) -> None:
+        indexes = [line - 1 for line in source.lines or ()]
+        edits.records.update(dict.fromkeys(indexes))
+        anchor = indexes[0] - 1
+        for message, origin, stays in steps:
+            if stays and origin is not None:
+                anchor = indexes[origin]
+                edits.records[anchor] = message
+                if message is self.records[anchor]:
+                    del edits.records[anchor]
+            else:
+                edits.after[anchor].append(message)

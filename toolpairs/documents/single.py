@@ -1,0 +1,48 @@
+"""A JSON file that is one transcript: a request body, a message list or a graph's state."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from ..jsontext import dump
+from ..redact import redact
+from ..transcript import Transcript
+from .base import Document, Mend, Source, Unread
+
+_REQUEST_KEYS = ("model", "modelId", "max_tokens", "generationConfig", "inferenceConfig", "anthropic_version")
+
+
+def is_example(t: Transcript) -> bool:
+    """A line of training data has none of the settings that make a request."""
+    return t.body.keys().isdisjoint(_REQUEST_KEYS)
+
+
+class JsonFile(Document):
+    kind = "JSON"
+
+    def __init__(self, source: Source, original: Callable[[], bytes], *, indented: bool) -> None:
+        super().__init__(source.name)
+        self.source = source
+        self._original = original  # read again when needed, so as not to hold the bytes beside the data
+        self._indented = indented
+
+    @property
+    def suffix(self) -> str:
+        return ".json"
+
+    def sources(self) -> Iterator[Source]:
+        yield self.source
+
+    def write(self, mend: Mend, unread: Callable[[Unread], None]) -> Iterator[bytes]:
+        revision = mend(self.source)
+        yield (
+            dump(revision.transcript.data, indent=self._indented) if revision and revision.parent else self._original()
+        )
+
+    def redacted(self) -> "JsonFile":
+        t = self.source.transcript
+        data = redact(t)
+        return JsonFile(
+            replace(self.source, transcript=Transcript(data, t.format, t.home)),
+            lambda: dump(data, indent=self._indented),
+            indented=self._indented,
+        )

@@ -1,0 +1,112 @@
+"""One way from a document to the bytes that are handed over, for the app and the command line alike."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+
+from .api import diagnose
+from .convert import to_openai_chat
+from .diagnosis import Finding
+from .documents import Document, Source, Unread
+from .errors import RefusedError, refusing_depth
+from .formats import FORMATS
+from .jsontext import dump
+from .mending import Change, Revision, mend
+from .pieces import Json
+from .rules.providers import speakers
+from .target import Options
+from .transcript import Transcript
+from .trim import Budget
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: Options = field(default_factory=Options)
+    strategy: str = "recover"
+    budget: Budget | None = None
+    to_chat: bool = False
+    redact: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one source. If it was refused, it is left as it was."""
+
+    source: Source
+    revision: Revision | None = None
+    refusal: str = ""
+    data: Json = None
+    changes: list[Change] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    omitted: list[str] = field(default_factory=list)
+
+
+def carry_out(source: Source, plan: Plan) -> Outcome:
+    try:
+        with refusing_depth():
+            revision = mend(diagnose(source.transcript, source.options(plan.options)), plan.strategy, plan.budget)
+            outcome = Outcome(
+                source, revision, "", revision.transcript.data, revision.changes, revision.diagnosis.findings
+            )
+            return _converted(outcome, revision, plan) if plan.to_chat else outcome
+    except RefusedError as error:
+        return Outcome(source, refusal=str(error))
+
+
+def _converted(outcome: Outcome, revision: Revision, plan: Plan) -> Outcome:
+    """Chat has rules of its own, such as shorter ids, so what was converted is mended again for its new target."""
+    if revision.transcript.format.name == "openai-chat":
+        return outcome
+    converted = to_openai_chat(revision.transcript)
+    chat = Transcript(converted.data, FORMATS["openai-chat"], ("messages",) if isinstance(converted.data, dict) else ())
+    given = outcome.source.options(plan.options)
+    provider = given.provider if given.provider in speakers("openai-chat") else "openai"
+    saved = not revision.diagnosis.target.is_sent
+    options = Options(None if saved else provider, given.model, strict=given.strict, saved=saved)
+    again = mend(diagnose(chat, options), "none" if plan.strategy == "none" else "recover")
+    later = [replace(change, path=f"{change.path} (converted)", index=None) for change in again.changes]
+    return replace(
+        outcome,
+        data=again.transcript.data,
+        changes=outcome.changes + later,
+        findings=again.diagnosis.findings,
+        omitted=converted.omitted,
+    )
+
+
+def narrowed(document: Document, source: Source, *, redact: bool = False) -> tuple[Document, Source]:
+    """Return the least document that holds a source: an agent's log stays whole, a dataset or a capture doesn't."""
+    document = document.only(source)
+    if not redact:
+        return document, source
+    document = document.redacted()
+    sources = [entry for entry in document.sources() if isinstance(entry, Source)]
+    return document, next((twin for twin in sources if twin.place == source.place), sources[0])
+
+
+def export(
+    document: Document,
+    plan: Plan,
+    tell: Callable[[Outcome | Unread], None] = lambda _: None,
+    *,
+    done: Outcome | None = None,
+) -> Iterator[bytes]:
+    """Yield the fixed file, and `tell` what became of each transcript in it. `done` is one that needn't be redone."""
+    with refusing_depth():
+        document = document.redacted() if plan.redact else document
+
+        def told(source: Source) -> Outcome:
+            outcome = done if done and done.source is source else carry_out(source, plan)
+            tell(outcome)
+            return outcome
+
+        if not plan.to_chat:
+            yield from document.write(lambda source: told(source).revision, tell)
+            return
+        entries = document.sources()
+        first = list(islice(entries, 2))
+        for entry in chain(first, entries):
+            if isinstance(entry, Unread):
+                tell(replace(entry, reason=f"{entry.reason} It is left out of the converted file."))
+            elif not (outcome := told(entry)).refusal:
+                yield dump(outcome.data, indent=len(first) == 1)

@@ -1,0 +1,147 @@
+"""Groups pieces into steps, the rows of the timeline: a system or user message, an assistant's reply, or one result."""
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import accumulate, compress, count
+from operator import ne, or_
+from typing import NamedTuple
+
+from ..diagnosis import Diagnosis, Finding
+from ..formats.content import Media, Opaque
+from ..nodes import as_text
+from ..pieces import ASSISTANT, CALL, NEUTRAL, REASONING, RESULT, ROLES, SERVER_CALL, SERVER_RESULT, SPOKEN, Json
+from ..verdict import errors_in, read_against
+
+_PREVIEW = 110
+_SIDES = str.maketrans(dict.fromkeys(SPOKEN, ASSISTANT))
+_LABELS = {
+    REASONING: "reasoning",
+    CALL: "call",
+    SERVER_CALL: "server call",
+    SERVER_RESULT: "server result",
+    RESULT: "result",
+}
+
+
+class Block(NamedTuple):
+    """One piece, for reading."""
+
+    label: str
+    text: str
+
+
+class Steps:
+    def __init__(self, diagnosis: Diagnosis) -> None:
+        self.diagnosis = diagnosis
+        self.transcript = t = diagnosis.transcript
+        sides = t.kinds.translate(_SIDES)
+        if not t.format.answers_anywhere:
+            sides = sides.replace(NEUTRAL, ASSISTANT)  # inside a message, bookkeeping is part of the reply
+        opens = list(map(or_, map(ne, t.owners, [-1, *t.owners]), map(ne, sides, " " + sides)))
+        for piece in t.search("(?<=r)r"):
+            opens[piece] = True
+        for piece in t.search("(?<=[kc])[kc]") if t.format.answers_anywhere else ():
+            opens[piece] = False
+        self.starts = list(compress(count(), opens))
+        self.row_of = list(accumulate(opens, initial=-1))[1:]
+        self.roles = "".join(compress(sides, opens))
+        self.indexes = list(compress(t.owners, opens))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def pieces(self, row: int) -> range:
+        return range(self.starts[row], self.starts[row + 1] if row + 1 < len(self.starts) else len(self.row_of))
+
+    def role(self, row: int) -> str:
+        return ROLES[self.roles[row]]
+
+    def tools(self, row: int) -> str:
+        t, first = self.transcript, self.starts[row]
+        if self.roles[row] == RESULT:
+            names = self._names
+            return names.get(self.diagnosis.pairing.call_of.get(first, -1)) or t.name(first)[:64]
+        if self.roles[row] != ASSISTANT:
+            return ""
+        called = [self._names[piece] for piece in self.pieces(row) if piece in self._names]
+        return ", ".join(called) if len(called) < 4 else f"{', '.join(called[:2])} +{len(called) - 2:,}"
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        t = self.transcript
+        names = zip(t.calls, t.of_calls("name"), strict=True)
+        own = {call: name[:64] if isinstance(name, str) and name else "(no name)" for call, name in names}
+        return own | {call: t.name(call)[:64] for call in t.where(SERVER_CALL)}
+
+    def preview(self, row: int) -> str:
+        """Return the start of the first text that is not reasoning, or else of the reasoning."""
+        t, fallback = self.transcript, ""
+        for piece in self.pieces(row):
+            for item in t.content(piece):
+                if not isinstance(item, str):
+                    fallback = fallback or f"[{item[0]}]"
+                elif t.kinds[piece] == REASONING:
+                    fallback = fallback or f"(thinking) {item[:_PREVIEW]}"
+                elif item:
+                    return item[:_PREVIEW]
+        return fallback
+
+    @cached_property
+    def table(self) -> tuple[list[str], list[str]]:
+        """The tools and the preview of every row."""
+        rows = range(len(self))
+        return list(map(self.tools, rows)), list(map(self.preview, rows))
+
+    def blocks(self, row: int) -> list[Block]:
+        t, blocks = self.transcript, []
+        for piece in self.pieces(row):
+            label = " · ".join(
+                filter(None, ["error" if t.failed(piece) else _LABELS.get(t.kinds[piece]), t.name(piece), t.ids[piece]])
+            )
+            text = "\n".join(map(_readable, t.content(piece)))
+            if label or text:
+                blocks.append(Block(label, text))
+        return blocks
+
+    def raw(self, row: int) -> Json:
+        """Return the row's message, or only its own part of a message that it shares with other rows."""
+        t, pieces = self.transcript, self.pieces(row)
+        if pieces == t.pieces_of(self.indexes[row]):
+            return t.message(pieces[0])
+        return t.nodes[pieces[0]] if len(pieces) == 1 else t.nodes[pieces.start : pieces.stop]
+
+    def first_fault(self) -> int:
+        """Return the row that the provider's error points at, or else the first with an error or a warning."""
+        diagnosis = self.diagnosis
+        named = read_against(diagnosis).finding
+        found = named or next(iter(errors_in(diagnosis.findings) or diagnosis.findings), None)
+        return self.row_of[found.piece] if found else 0
+
+    def partners(self, row: int) -> list[int]:
+        """Return the rows of the other halves of this row's pairs."""
+        pairing, found = self.diagnosis.pairing, []
+        for piece in self.pieces(row):
+            found += pairing.results_of.get(piece, [pairing.call_of[piece]] if piece in pairing.call_of else [])
+        return [other for other in dict.fromkeys(self.row_of[piece] for piece in found) if other != row]
+
+    @cached_property
+    def findings(self) -> dict[int, list[Finding]]:
+        by_row = defaultdict(list)
+        for finding in self.diagnosis.findings:
+            by_row[self.row_of[finding.piece]].append(finding)
+        return dict(by_row)
+
+    def search(self, query: str) -> list[int]:
+        needle = query.casefold()
+        return [row for row, text in enumerate(self._texts) if needle in text] if needle else []
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return ["\n".join(text for block in self.blocks(row) for text in block).casefold() for row in range(len(self))]
+
+
+def _readable(item: str | Media | Opaque) -> str:
+    if isinstance(item, Media):
+        size = f"{len(item.data):,} characters of base64" if item.data else ""
+        return f"[{', '.join(filter(None, [item.kind, item.name, item.mime, item.url, size]))}]"
+    return item if isinstance(item, str) else as_text(item.node)

@@ -1,0 +1,231 @@
+"""Lays a transcript and its revisions out on shared lines, and writes that down for the browser."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from ..alignment import in_place
+from ..draft import Edit
+from ..mending import Revision
+from ..pieces import Json
+from .steps import Steps
+
+# What became of a row, as one letter a line.
+SAME, ADDED, CHANGED, MOVED, MOVED_AWAY, DROPPED, TRIMMED, NOTHING = ".acmfdt "
+
+_WORDS = {
+    "dangling-call": "dangling",
+    "orphan-result": "orphan",
+    "displaced-result": "displaced",
+    "duplicate-result": "duplicate",
+    "malformed-message": "malformed",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    """A revision to show beside the original, or the reason why there is none."""
+
+    title: str
+    revision: Revision | None = None
+    refusal: str = ""
+
+
+@dataclass
+class Pane:
+    """One column laid out. `rows[line]` is the row of `steps` on that line, or -1."""
+
+    column: Column
+    steps: Steps
+    origins: list[int | None]  # the original row of each row
+    stays: set[int] | None  # None: every row is where it was
+    reasons: dict[int, list[Edit]] = field(default_factory=dict)  # by original row
+    additions: dict[int, list[Edit]] = field(default_factory=dict)  # by own row
+    rows: list[int] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # the line of each row
+
+
+class View:
+    def __init__(self, original: Steps, columns: Sequence[Column]) -> None:
+        self.original = original
+        self.panes = [self._pane(column) for column in columns]
+        # After each original row comes room for the most rows that any pane inserts there.
+        inserts = [self._inserts(pane) for pane in self.panes]
+        heights = [0] + [1] * len(original)
+        for inserted in inserts:
+            for anchor, rows in inserted.items():
+                heights[anchor + 1] = max(heights[anchor + 1], len(rows) + (anchor >= 0))
+        *self.line_of, self.length = accumulate(heights)
+        self.original_at = [-1] * self.length
+        for row, line in enumerate(self.line_of):
+            self.original_at[line] = row
+        for pane, inserted in zip(self.panes, inserts, strict=True):
+            self._lay_out(pane, inserted)
+
+    def _pane(self, column: Column) -> Pane:
+        revision, row_of = column.revision, self.original.row_of
+        if not (revision and revision.parent):
+            return Pane(column, self.original, list(range(len(self.original))), None)
+        steps, sources = Steps(revision.diagnosis), revision.origins
+        pane = Pane(column, steps, [], None, defaultdict(list), defaultdict(list))
+        pane.origins = [row_of[s] if isinstance(s, int) else None for s in map(sources.__getitem__, steps.starts)]
+        added_at: dict[Edit, int] = {}
+        for piece in [piece for piece, source in enumerate(sources) if not isinstance(source, int)]:
+            row, edit = steps.row_of[piece], sources[piece]
+            if isinstance(edit, Edit) and edit not in added_at:
+                added_at[edit] = row
+                pane.additions[row].append(edit)
+            if pane.origins[row] is None and piece == steps.starts[row]:
+                pane.origins[row] = next(
+                    (row_of[s] for p in steps.pieces(row) if isinstance(s := sources[p], int)), None
+                )
+        moved = set()
+        for edit, origin in revision.edits:
+            if isinstance(origin, Edit) and origin in added_at and edit.action != "added":
+                pane.additions[added_at[origin]].append(edit)
+            elif isinstance(origin, int) and edit.action != "added" and edit.rule != "trim":
+                pane.reasons[row_of[origin]].append(edit)
+                if edit.action == "moved" and len(self.original.pieces(row_of[origin])) == 1:
+                    moved.add(row_of[origin])
+        pane.stays = in_place([None if origin in moved else origin for origin in pane.origins])
+        return pane
+
+    def _inserts(self, pane: Pane) -> dict[int, list[int]]:
+        """Group the rows that are new or have moved by the original row that they come after."""
+        inserts: dict[int, list[int]] = defaultdict(list)
+        anchor, previous = -1, -1
+        for row in sorted(set(range(len(pane.steps))) - pane.stays) if pane.stays is not None else ():
+            if row - 1 != previous and (origin := pane.origins[row - 1]) is not None:
+                anchor = origin
+            inserts[anchor].append(previous := row)
+        return inserts
+
+    def _lay_out(self, pane: Pane, inserts: dict[int, list[int]]) -> None:
+        line_of = self.line_of
+        pane.lines = [0 if origin is None else line_of[origin] for origin in pane.origins]
+        for anchor, rows in inserts.items():
+            for line, row in enumerate(rows, line_of[anchor] + 1 if anchor >= 0 else 0):
+                pane.lines[row] = line
+        pane.rows = [-1] * self.length
+        for row, line in enumerate(pane.lines):
+            pane.rows[line] = row
+
+    # One cell
+
+    def mark(self, pane: Pane, line: int) -> str:
+        row, original = pane.rows[line], self.original_at[line]
+        if row < 0:
+            if original < 0:
+                return NOTHING
+            actions = {edit.action for edit in pane.reasons.get(original, ())}
+            return MOVED_AWAY if "moved" in actions else DROPPED if "dropped" in actions else TRIMMED
+        if pane.origins[row] is None:
+            return ADDED
+        if original < 0:
+            return MOVED
+        return CHANGED if original in pane.reasons or row in pane.additions else SAME
+
+    def cell(self, pane: Pane, line: int) -> tuple[Steps, int] | None:
+        """Return the step on a line: the pane's own, or the original one that it has lost."""
+        if pane.rows[line] >= 0:
+            return pane.steps, pane.rows[line]
+        return (self.original, self.original_at[line]) if self.original_at[line] >= 0 else None
+
+    def reasons(self, pane: Pane, line: int) -> list[str]:
+        if self.mark(pane, line) == TRIMMED:
+            return ["Trimmed, to fit the budget."]
+        row = pane.rows[line]
+        origin = pane.origins[row] if row >= 0 else self.original_at[line]
+        edits = pane.additions.get(row, []) + pane.reasons.get(-1 if origin is None else origin, [])
+        return list(dict.fromkeys(f"{edit.rule}: {edit.reason}" for edit in edits))
+
+    # For the browser
+
+    def payload(self) -> tuple[dict[str, Json], list[tuple[Steps, int]]]:
+        """Return the data to draw, and the steps that its table of rows has after the original's."""
+        extra: list[tuple[Steps, int]] = []
+        panes = [self._pane_payload(pane, extra) for pane in self.panes]
+        tools, previews = self.original.table
+        table = {
+            "roles": self.original.roles + "".join(steps.roles[row] for steps, row in extra),
+            "tools": tools + [steps.tools(row) for steps, row in extra],
+            "previews": previews + [steps.preview(row) for steps, row in extra],
+        }
+        return {"length": self.length, "table": table, "panes": panes}, extra
+
+    def _pane_payload(self, pane: Pane, extra: list[tuple[Steps, int]]) -> dict[str, Json]:
+        column, steps = pane.column, pane.steps
+        if column.refusal:
+            return {"title": column.title, "refusal": column.refusal}
+        marks = [
+            SAME if row >= 0 else NOTHING if original < 0 else TRIMMED
+            for row, original in zip(pane.rows, self.original_at, strict=True)
+        ]
+        special = {self.line_of[row] for row in pane.reasons} | {pane.lines[row] for row in pane.additions}
+        if pane.stays is not None:
+            special.update(pane.lines[row] for row in set(range(len(steps))) - pane.stays)
+        cells = self.original_at.copy()
+        for line in sorted(special):
+            marks[line] = self.mark(pane, line)
+            if pane.rows[line] >= 0:
+                cells[line] = len(self.original) + len(extra)
+                extra.append((steps, pane.rows[line]))
+        indexes = [*steps.indexes, -1]
+        return {
+            "title": column.title,
+            "cells": cells,
+            "indexes": [indexes[row] for row in pane.rows],
+            "marks": "".join(marks),
+            "arcs": _arcs(steps, pane.lines),
+            "faults": {str(pane.lines[row]): _badges(steps, row) for row in steps.findings},
+            "cuts": self._cuts(pane),
+        }
+
+    def _cuts(self, pane: Pane) -> list[int]:
+        """Return the lines above which a trim was asked for, and was made."""
+        revision = pane.column.revision
+        if not (revision and revision.cut and revision.cut.safe):
+            return []
+        while revision.parent and revision.parent.cut:
+            revision = revision.parent
+        assert revision.parent and revision.cut, "a cut is made on an earlier revision"
+        uncut, lines = revision.parent, []
+        for index in revision.cut:
+            origins = map(uncut.origin, range(uncut.transcript.pieces_of(index).start, len(uncut.transcript.kinds)))
+            lines.append(
+                next((self.line_of[self.original.row_of[o]] for o in origins if isinstance(o, int)), self.length)
+            )
+        return lines
+
+
+def _arcs(steps: Steps, lines: list[int]) -> dict[str, list[int]]:
+    """Each kind of arc has a flat list: two lines for each pair, and one for each lone half."""
+    pairing, row_of = steps.diagnosis.pairing, steps.row_of
+
+    def pairs(calls_and_results: list[tuple[int, int]]) -> list[int]:
+        return [lines[row_of[piece]] for pair in calls_and_results for piece in pair]
+
+    def halves(pieces: list[int]) -> list[int]:
+        return list(dict.fromkeys(lines[row_of[piece]] for piece in pieces))
+
+    def flipped(call_of: dict[int, int]) -> list[tuple[int, int]]:
+        return [(call, result) for result, call in call_of.items()]
+
+    return {
+        "paired": pairs([*pairing.pairs(), *flipped(pairing.distant)]),
+        "displaced": pairs(flipped(pairing.displaced)),
+        "duplicate": pairs(flipped(pairing.duplicates)),
+        "dangling": halves(pairing.dangling),
+        "pending": halves(pairing.pending),
+        "orphan": halves(pairing.orphans),
+    }
+
+
+def _badges(steps: Steps, row: int) -> list[tuple[str, bool]]:
+    badges = []
+    for finding in steps.findings[row]:
+        is_error = finding.severity == "error"
+        is_pending = finding.rule == "dangling-call" and not is_error
+        badges.append(("pending" if is_pending else _WORDS.get(finding.rule, finding.rule.replace("-", " ")), is_error))
+    return sorted(dict.fromkeys(badges), key=lambda badge: not badge[1])
