@@ -1,0 +1,11 @@
+"""The entry point for `streamlit run app.py`, which is also what `toolpairs` runs."""
+
+import gc
+
+import streamlit as st
+
+from toolpairs.ui.shell import main
+
+gc.set_threshold(500_000)  # parsed JSON has no cycles, and scanning it again and again doubles the time to load
+
+app = st.App(main)

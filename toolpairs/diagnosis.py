@@ -82,7 +82,15 @@ class Diagnosis:
                 if known is None or found.is_error > known.is_error:
                     gravest[key] = found
         ordered = sorted(gravest.values(), key=lambda found: found.fault.piece)
-        return self._with_what_the_error_means(ordered, self.target.error) if self.target.error else ordered
+        return (
+            self._with_what_the_error_means(ordered, self.target.error)
+            if self.target.error and self.target.error.demands
+            else ordered
+        )
+
+    @property
+    def is_sound(self) -> bool:
+        return not any(found.is_error for found in self.found)
 
     def _is_error(self, enforced: Enforced, fault: Fault) -> bool:
         if (enforced.is_error and not fault.tolerated) or (fault.mend and enforced.is_named):

@@ -24,9 +24,8 @@ _PATTERNS = {
 class Secret(NamedTuple):
     what: str
     start: str  # enough to search for, too little to use
-    count: int
 
 
 def find_secrets(data: bytes) -> list[Secret]:
-    found = ((what, re.findall(pattern, data)) for what, pattern in _PATTERNS.items())
-    return [Secret(what, hits[0][:7].decode(errors="replace"), len(set(hits))) for what, hits in found if hits]
+    found = ((what, re.search(pattern, data)) for what, pattern in _PATTERNS.items())
+    return [Secret(what, hit[0][:7].decode(errors="replace")) for what, hit in found if hit]

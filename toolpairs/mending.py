@@ -107,10 +107,11 @@ class Revision:
         places: dict[Edit, int | None] = {}
         for edit, origin in self.edits:
             piece = places[edit] = places[origin] if isinstance(origin, Edit) else origin
-            place = (None, "", None) if piece is None else (t.owners[piece], t.path(piece), t.ids[piece] or None)
-            changes.append(
-                Change(edit.rule, edit.action, *place, edit.reason, edit.lost and not isinstance(origin, Edit))
+            index, path, call_id = (
+                (None, "", None) if piece is None else (t.owners[piece], t.path(piece), t.ids[piece] or None)
             )
+            is_lost = edit.lost and not isinstance(origin, Edit)
+            changes.append(Change(edit.rule, edit.action, index, path, call_id, edit.reason, is_lost))
         return sorted(changes, key=lambda change: change.index or 0)
 
     def fixed(self) -> Fixed:

@@ -26,7 +26,7 @@ def replaced(node: Json, path: Path, value: Json) -> Json:
     if not path:
         return value
     key, rest = path[0], path[1:]
-    copy = node.copy() if isinstance(node, list if isinstance(key, int) else dict) else {}
+    copy: Json = node.copy() if isinstance(node, list if isinstance(key, int) else dict) else {}
     if value is ABSENT and not rest:
         copy.pop(key, None)
     else:
@@ -42,6 +42,10 @@ def objects(value: Json) -> list[Node]:
 def word(value: Json) -> str:
     """Return what should be a string, in a form that is safe to compare and to look up."""
     return value if isinstance(value, str) else ""
+
+
+def without(node: Node, key: str) -> Node:
+    return {name: value for name, value in node.items() if name != key}
 
 
 def walk(node: Json, depth: int, path: Path = ()) -> Iterator[tuple[Path, Json]]:

@@ -135,11 +135,12 @@ class Pairing:
     def _share(self, batch: Batch, calls: list[int], results: list[int]) -> list[int]:
         """Deal results to calls that the id doesn't tell apart: by name, then in order. Return those that fit none."""
         t = self.transcript
-        named_calls, named_results = defaultdict(list), defaultdict(list)
+        named_calls: dict[str | None, list[int]] = defaultdict(list)
+        named_results: dict[str | None, list[int]] = defaultdict(list)
         for call in calls:
             named_calls[t.name(call)].append(call)
         for result in results:
-            named_results[name if (name := t.name(result)) in named_calls else None].append(result)
+            named_results[t.name(result) if t.name(result) in named_calls else None].append(result)
         rest = named_results.pop(None, [])
         for name, group in named_results.items():
             self._deal(batch, named_calls[name], group)
@@ -200,14 +201,14 @@ class Pairing:
                 early.append((stray, calls[0] if calls and call_id else None))
         for (batch, call_id, name), results in claims.items():
             self._settle(batch, self._members(batch)[call_id or (name,)], results)
-        for stray, call in reversed(early):
+        for stray, later in reversed(early):
             if t.is_stateful or t.format.needs_no_call(t.nodes[stray]):
                 self.remote.append(stray)
-            elif call is None or call in self._claimed or call in self.batch_of(call).answers:
+            elif later is None or later in self._claimed or later in self.batch_of(later).answers:
                 self.orphans.append(stray)
             else:
-                self.displaced[stray] = call
-                self._claimed[call] = stray
+                self.displaced[stray] = later
+                self._claimed[later] = stray
         self.orphans.reverse()
         self.remote.reverse()
 

@@ -4,8 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from .diagnosis import Diagnosis
+from .draft import Draft
+from .mending import Revision, mend
 from .pieces import CALL, RESULT, SYSTEM
 from .script import Line, Script, assistant, call, result, system, user
+from .timeline.steps import Steps
+from .timeline.view import Column
+from .trim import Budget
 
 SOUND: Script = (
     system("You plan day trips. Check the facts with tools."),
@@ -79,3 +85,15 @@ def broken(script: Script, mishap: str, call_id: str | None = None) -> Script:
     """Let a mishap befall the pair with this id, or else the first pair that is still whole."""
     pair = _intact(script, call_id)
     return MISHAPS[mishap].damage(script, *pair) if pair else script
+
+
+def selected_id(steps: Steps, row: int) -> str | None:
+    return next(filter(None, (steps.transcript.ids[piece] for piece in steps.pieces(row))), None)
+
+
+def cuts(diagnosis: Diagnosis, keep: int) -> tuple[Column, Column]:
+    """Cut a history as a slice would, and as toolpairs does."""
+    count, draft = len(diagnosis.transcript.messages), Draft(diagnosis.transcript)
+    draft.kept = [range(max(count - keep, 0), count)]
+    naive = Column(f"`messages[-{keep}:]`", Revision(diagnosis).edited(draft))
+    return naive, Column.of("The safe cut", lambda: mend(diagnosis, "recover", Budget(keep)))

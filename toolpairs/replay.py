@@ -37,6 +37,13 @@ class Requests:
         return {title: {k: v for k, v in body.items() if k not in limits} | cap for title, body in bodies.items()}
 
 
+@dataclass
+class Reply:
+    text: str = ""
+    answer: Answer | None = None
+    error: ReplayError | None = None
+
+
 def prepare(source: Source, plan: Plan) -> Requests:
     # What is replayed is being sent, so open calls at its end are dangling rather than pending.
     provider = plan.options.provider or diagnose(source.transcript, source.options(plan.options)).target.provider

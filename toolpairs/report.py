@@ -76,7 +76,7 @@ def _error_text(revision: Revision, pasted: str | None, *, redact: bool) -> str:
     """An error may quote the transcript, so a redacted report shows only the provider's stock wording."""
     error = revision.diagnosis.target.error
     if redact:
-        return wording(error.demands[0].says[0]) if error else ""
+        return wording(error.demands[0].says[0]) if error and error.demands else ""
     return pasted or ""
 
 

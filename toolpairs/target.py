@@ -1,7 +1,7 @@
 """Where a transcript is going, and so which demands it has to meet."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -67,6 +67,12 @@ class Target:
         provider = options.provider or _infer(t.format, model, error, options.url)
         if provider.startswith("openai") and t.format.vendor.startswith("openai"):
             provider = t.format.vendor
+        if (
+            error
+            and error.provider not in (provider, t.format.vendor)
+            and {provider, error.provider} <= set(speakers(t.format.name))
+        ):
+            error = replace(error, demands=())  # what one host refused is no evidence against another
         is_sent = bool(options.provider or error) or not (options.saved or t.format.is_store or t.home[:1] in _STATES)
         return cls(t.format, provider, model or None, error, options.strict, is_sent)
 
@@ -77,7 +83,7 @@ class Target:
         is_named = {row.check for row in named}
         found = [Enforced(row, True, row.check in is_named) for row in EVERYWHERE]
         found += [Enforced(row, True, True) for row in named if row.check not in _UNIVERSAL]
-        if self.error and self.error.rule == "unknown-field" and fields.named_field not in is_named:
+        if any(row.rule == "unknown-field" for row in named) and fields.named_field not in is_named:
             found.append(Enforced(Demand("unknown-field", fields.named_field, "named"), True, True))
         rows = [UNPARSABLE] if self.is_sent else []
         rows += [] if PROVIDERS[self.provider].reuses_ids else [REUSED_IDS]

@@ -15,7 +15,7 @@ def count_texts(texts: Iterable[str]) -> list[int]:
     import toktok
 
     clean = (text if text.isascii() else text.encode(errors="replace").decode() for text in texts)
-    return toktok.batch_count(clean, "o200k_base")
+    return list(toktok.batch_count(clean, "o200k_base"))
 
 
 def message_tokens(t: Transcript, span: range) -> list[int]:

@@ -42,7 +42,7 @@ class Transcript:
         self.home = home
         self.body: Node = data if home else {}
         self.messages: list[Json] = dig(data, *home)
-        flat = list(chain.from_iterable(fmt.read(self.messages)))
+        flat: list[Json] = list(chain.from_iterable(fmt.read(self.messages)))
         self.kinds: str = "".join(flat[0::4])
         self.owners: list[int] = flat[1::4]
         self.nodes: list[Json] = flat[2::4]

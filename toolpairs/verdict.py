@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .diagnosis import MAY_MEAN, Diagnosis, Finding
 from .rules.catalog import RULES
@@ -36,8 +36,8 @@ def verdict(diagnosis: Diagnosis) -> str:
     aside = f" ({counted(warnings, 'warning')})" if warnings else ""
     if not errors:
         return f"Sound: no known rule is broken{aside}."
-    named = [counted(count, RULES[rule].noun) for rule, count in errors.most_common(3)]
-    if rest := sum(count for _, count in errors.most_common()[3:]):
+    named = [counted(count, RULES[rule].noun) for rule, count in errors.most_common(4)]
+    if rest := sum(count for _, count in errors.most_common()[4:]):
         named.append(counted(rest, "other error"))
     return f"Broken: {', '.join(named)}{aside}."
 
@@ -107,11 +107,3 @@ def takers(diagnosis: Diagnosis) -> list[str]:
     """Name the providers that speak this transcript's format."""
     names = speakers(diagnosis.transcript.format.name)
     return [*names, "other"] if names else []
-
-
-def as_sent_to(diagnosis: Diagnosis, provider: str) -> Diagnosis:
-    """Diagnose the same transcript for another provider, to which this one's error and model mean nothing."""
-    target = diagnosis.target
-    if provider == target.provider:
-        return diagnosis
-    return diagnosis.against(replace(target, provider=provider, model=None, error=None, is_sent=True))

@@ -6,10 +6,10 @@
 from typing import Any
 
 from toolpairs.captures.captured import Captured, IsTranscript
-from toolpairs.captures.credentials import without_credentials
+from toolpairs.captures.credentials import is_envelope, without_credentials
 from toolpairs.errors import UnreadableError
 
-__all__ = ["Captured", "requests_in_json", "requests_in_text", "without_credentials"]
+__all__ = ["Captured", "is_envelope", "requests_in_json", "requests_in_text", "without_credentials"]
 
 _TOO_DEEP = "The input is nested too deeply to be a request."
 

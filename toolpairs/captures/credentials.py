@@ -19,6 +19,12 @@ _SECRET_IN_TEXT = (
 )
 
 
+def is_envelope(body: Any) -> bool:
+    """Whether a key or headers stand beside the messages, as in the arguments of an SDK call."""
+    pattern = r"(?i)api.?key|(?:extra|default)?.?headers|authorization|aws_secret_access_key"
+    return isinstance(body, dict) and any(re.fullmatch(pattern, key) and value for key, value in body.items())
+
+
 def without_credentials(body: dict[str, Any]) -> dict[str, Any]:
     """`body` without keys, headers, cookies and endpoints; the same object if it has none.
 

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from ..captures import Captured, requests_in_json, requests_in_text, without_credentials
+from ..captures import Captured, is_envelope, requests_in_json, requests_in_text, without_credentials
 from ..errors import UnreadableError
 from ..formats import is_transcript, recognise
 from ..jsontext import decode
@@ -135,9 +135,7 @@ def _of_lines(file: _File, sample: list[Json], *, alone: bool = False) -> Docume
         if any(map(claims, sample)):
             return _with_messages(log(file.name, io.BytesIO(file.whole()).readlines()))
     requests = [record for record in sample if request_in(record)]
-    if requests and not any(
-        isinstance(record, dict) and without_credentials(record) is not record for record in requests
-    ):
+    if requests and not any(map(is_envelope, requests)):
         return Dataset(file.name, file.lines)
     if alone:
         return None
@@ -154,10 +152,9 @@ def _with_messages(log: Document) -> Document:
 
 def _of_json(file: _File, data: Json, *, indented: bool) -> Document:
     if found := recognise(data):
-        body = without_credentials(data) if isinstance(data, dict) else data
-        if body is data:
+        if not is_envelope(data):
             return JsonFile(Source(file.name, Transcript(data, *found)), file.whole, indented=indented)
-        return Capture.of(file.name, [Captured(body)])
+        return Capture.of(file.name, [Captured(without_credentials(data))])
     if requests := requests_in_json(data, is_transcript):
         return Capture.of(file.name, requests)
     raise UnreadableError(

@@ -248,7 +248,7 @@ class _Splice:
         for index in sorted(self.removed):
             above = session._parent.get(index)
             if index not in on_chain:
-                heirs[index] = heirs.get(above) if above in self.removed else records[index].get("parentUuid")  # type: ignore[arg-type]
+                heirs[index] = heirs.get(above) if above in self.removed else records[index].get("parentUuid")
             for child in session._children.get(index, ()):
                 if child not in on_chain and child not in self.removed:
                     self._set(child, ("parentUuid",), heirs[index])

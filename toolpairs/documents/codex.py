@@ -39,7 +39,7 @@ class CodexRollout(LineLog):
                 model = word(dig(payload, "model")) or model
             elif (
                 dig(payload, "type") == "thread_rolled_back"
-                and isinstance(turns := payload.get("num_turns"), int)
+                and isinstance(turns := dig(payload, "num_turns"), int)
                 and turns > 0
             ):
                 prompts = [at for at, item in enumerate(items) if _is_prompt(item.message)]

@@ -14,6 +14,8 @@ from .pydantic_ai import PydanticAI
 from .vercel_model import VercelModel
 from .vercel_ui import VercelUI
 
+__all__ = ["FORMATS", "Format", "is_transcript", "recognise"]
+
 # The most distinctive come first, since the first that claims a message wins.
 FORMATS: dict[str, Format] = {
     fmt.name: fmt

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from ..nodes import ABSENT, as_text, objects, replaced
+from ..nodes import as_text, objects, without
 from ..pieces import (
     ASSISTANT,
     CALL,
@@ -111,7 +111,7 @@ class OpenAIChat(Format):
         return call.get("type") != "custom"
 
     def without_calls(self, message: Node) -> Node:
-        return replaced(message, (self.calls_key,), ABSENT)
+        return without(message, self.calls_key)
 
     def own_fields(self, message: Node) -> list[str]:
         return [key for key, value in message.items() if key not in ("role", "content") and value]

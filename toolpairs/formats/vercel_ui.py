@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from ..nodes import as_text, dig, objects, word
+from ..nodes import as_text, dig, objects, without, word
 from ..pieces import (
     ASSISTANT,
     CALL,
@@ -88,7 +88,7 @@ class VercelUI(PartsFormat):
         if dig(part, "approval", "approved") is False:
             return Part(RESULT, part | {"state": "output-denied"}, False)
         if dig(part, "approval", "approved") is None:  # the SDK refuses an undecided approval beside an outcome
-            part = {key: value for key, value in part.items() if key != "approval"}
+            part = without(part, "approval")
         outcome = (
             {"state": "output-error", "errorText": text} if failed else {"state": "output-available", "output": text}
         )

@@ -32,7 +32,8 @@ def rename(scene: Scene, call: int, draft: Draft, *, keep_signature: bool = True
 
 def _repeats(scene: Scene) -> Iterator[tuple[int, int]]:
     """Yield each call whose id was used before, with the latest call that used it."""
-    t, seen = scene.transcript, {}
+    t = scene.transcript
+    seen: dict[str | None, int] = {}
     if len(t.call_id_set) < len(t.call_ids):
         for call, call_id in zip(t.calls, t.call_ids, strict=True):
             if call_id in seen:
@@ -178,7 +179,8 @@ def misspelt_item_ids(scene: Scene, prefixes: dict[str, str]) -> Iterator[Fault]
 
 
 def repeated_item_ids(scene: Scene, _: None) -> Iterator[Fault]:
-    t, first = scene.transcript, {}
+    t = scene.transcript
+    first: dict[str, int] = {}
     on_server = (
         scene.error.item_ids if scene.error and scene.error.rule == "duplicate-item-id" and t.is_stateful else ()
     )

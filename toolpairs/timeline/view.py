@@ -1,12 +1,13 @@
 """Lays a transcript and its revisions out on shared lines, and writes that down for the browser."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 from ..alignment import in_place
 from ..draft import Edit
+from ..errors import RefusedError
 from ..mending import Revision
 from ..pieces import Json
 from .steps import Steps
@@ -30,6 +31,13 @@ class Column:
     title: str
     revision: Revision | None = None
     refusal: str = ""
+
+    @classmethod
+    def of(cls, title: str, revise: Callable[[], Revision]) -> "Column":
+        try:
+            return cls(title, revise())
+        except RefusedError as error:
+            return cls(title, refusal=str(error))
 
 
 @dataclass

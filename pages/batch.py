@@ -1,0 +1,93 @@
+"""Every transcript that is loaded, and its faults."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from toolpairs.batch import COLUMNS, as_cell, finding_rows, findings_csv, fixed_archive, redacted_rows
+from toolpairs.ui.exports import switches
+from toolpairs.ui.shell import page
+from toolpairs.ui.state import workspace
+from toolpairs.ui.text import clean
+from toolpairs.verdict import counted, errors_in
+
+COLOURS = {"error": "#e5484d", "warning": "#9aa1b2"}
+
+space = workspace()
+with st.spinner("Checking…"):
+    surveyed = list(zip((source for _, source in space.entries), space.survey(), strict=True))
+    rows = [row for source, diagnosis in surveyed for row in finding_rows(source, diagnosis)]
+    table = pd.DataFrame(
+        {
+            "Transcript": as_cell(source.label),
+            "Errors": len(errors := errors_in(diagnosis.findings)),
+            "Warnings": len(diagnosis.findings) - len(errors),
+            "Rules broken": ", ".join(dict.fromkeys(finding.rule for finding in errors)),
+            "Messages": len(source.transcript.messages),
+            "Calls": len(source.transcript.calls),
+            "Format": source.transcript.format.title,
+            "Provider": diagnosis.target.provider,
+        }
+        for source, diagnosis in surveyed
+    )
+
+broken = int((table["Errors"] > 0).sum())
+unread = f", and {len(space.problems):,} could not be read" if space.problems else ""
+st.subheader(
+    f":{'red' if broken else 'green'}[{broken:,} of {counted(len(table), 'transcript')} broken{unread}.]", anchor=False
+)
+if len(table) == 1:
+    st.caption(
+        "Load several files at once, a JSONL dataset or a HAR file to see them all here. The sample *Fine tuning set* is one."
+    )
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    buttons = st.container(horizontal=True, width="content")
+    switches("batch")
+plan, documents = replace(space.plan(), options=space.options_for_all), space.documents
+buttons.download_button(
+    "Download everything fixed",
+    lambda: fixed_archive(documents, plan),
+    "fixed.zip",
+    on_click="ignore",
+    type="primary",
+    icon=":material/download:",
+)
+buttons.download_button(
+    "Findings as CSV",
+    lambda: findings_csv(redacted_rows(documents, plan) if plan.redact else rows),
+    "findings.csv",
+    on_click="ignore",
+    icon=":material/table:",
+)
+
+st.caption("Select a transcript to open it in Inspect. Click a column's head to sort.")
+clicked = st.dataframe(table, hide_index=True, on_select="rerun", selection_mode="single-cell", key="transcripts")
+for at, _ in clicked.selection.cells:
+    space.chosen = at
+    st.switch_page(page("inspect"))
+
+if rows:
+    findings = pd.DataFrame(
+        [(row[4], row[5], clean(str(row[6]))[:60] or "(no tool)") for row in rows], columns=list(COLUMNS[4:7])
+    )
+    for place, field in zip(st.columns(2), ("rule", "tool"), strict=True):
+        counts = (
+            findings[findings[field].isin(findings[field].value_counts().index[:12])]
+            .value_counts([field, "severity"])
+            .unstack(fill_value=0)
+        )
+        place.markdown(f"**Faults by {field}**")
+        place.bar_chart(
+            counts,
+            horizontal=True,
+            color=[COLOURS[severity] for severity in counts.columns],
+            x_label="",
+            y_label="",
+            height=130 + 26 * len(counts),
+        )
+
+if space.problems:
+    st.markdown("**Not read.** A line that can't be read stays in its file as it is.")
+    st.code(clean("\n".join(space.problems[:200])), None, wrap_lines=True)

@@ -1,0 +1,44 @@
+"""What is wrong, in one look."""
+
+import streamlit as st
+
+from toolpairs.ui.detail import findings_table, show_selected
+from toolpairs.ui.exports import download, hand_over, show_omissions
+from toolpairs.ui.lessons import explain_error
+from toolpairs.ui.state import workspace
+from toolpairs.ui.takers import takers_row
+from toolpairs.ui.text import literal, verdict_line
+from toolpairs.ui.timeline import timeline
+from toolpairs.verdict import overview, read_against
+
+space = workspace()
+if space.has_only_an_error:
+    explain_error(space.options.error or "")
+    st.stop()
+
+case = space.case
+with st.container(gap="xsmall"):
+    st.subheader(verdict_line(case.diagnosis), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(literal(f"{case.source.label} · {overview(case.diagnosis)}"), width="stretch")
+        download(case, space.plan(), "Download fixed JSON", "fixed")
+        if st.button("Hand over", icon=":material/ios_share:"):
+            hand_over(case)
+    if case.source.options(space.options).error:
+        reading = read_against(case.diagnosis)
+        (st.info if reading.finding else st.warning)(literal(reading.text), icon=":material/my_location:")
+    for note in [*case.document.notes[:3], *space.problems[:3]]:
+        st.caption(f":material/info: {literal(note)}")
+    show_omissions(case, space.plan())
+    providers = st.container()
+
+rows, panel = st.columns([8, 4])
+with rows:
+    selected = timeline(case.drawing("inspect", {"Original": ("none", None)}), "timeline", case.cursor)
+if selected:
+    with panel, st.container(border=True, key="panel", gap="xsmall"):
+        show_selected(case, selected[1])
+
+findings_table(case)
+with providers:
+    takers_row(case)

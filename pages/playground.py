@@ -1,0 +1,93 @@
+"""Break a sound conversation by clicking, and watch the strategies mend it."""
+
+from functools import partial
+
+import streamlit as st
+
+from toolpairs.api import diagnose
+from toolpairs.documents import open_bytes
+from toolpairs.formats import FORMATS
+from toolpairs.jsontext import dump
+from toolpairs.playground import MISHAPS, SOUND, broken, can_break, cuts, selected_id
+from toolpairs.script import MODELS, request
+from toolpairs.target import Options
+from toolpairs.timeline.steps import Steps
+from toolpairs.timeline.view import Column
+from toolpairs.transcript import Transcript
+from toolpairs.ui.lessons import PROMISES, outcome, picture, show_outcomes
+from toolpairs.ui.shell import page
+from toolpairs.ui.sidebar import load
+from toolpairs.ui.text import literal, verdict_line
+from toolpairs.ui.timeline import Cursor, Drawing, timeline
+
+history = st.session_state.setdefault("scripts", [SOUND])
+cursor = st.session_state.setdefault("playground_cursor", Cursor())
+script = history[-1]
+
+with st.container(horizontal=True, gap="xsmall"):
+    for name, mishap in MISHAPS.items():
+        st.button(
+            name,
+            help=mishap.story,
+            disabled=not can_break(script),
+            on_click=lambda name=name: history.append(
+                broken(history[-1], name, st.session_state.get("playground_pair"))
+            ),
+        )
+    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=len(history) == 1, on_click=history.pop)
+    st.button(
+        "Reset",
+        icon=":material/restart_alt:",
+        type="tertiary",
+        disabled=len(history) == 1,
+        on_click=st.session_state.pop,
+        args=("scripts",),
+    )
+
+left, right = st.columns([3, 2])
+with right:
+    format_name = st.selectbox(
+        "Format",
+        list(MODELS),
+        format_func=lambda name: FORMATS[name].title,
+        key="playground_format",
+        persist_state="session",
+    )
+    body = request(script, format_name)
+    steps = Steps(diagnose(Transcript(body, FORMATS[format_name], (FORMATS[format_name].history,)), Options()))
+    st.markdown(f"**{verdict_line(steps.diagnosis)}**")
+    for finding in steps.diagnosis.findings[:4]:
+        st.markdown(f"{literal(finding.text)} :gray[{literal(finding.cause)}]")
+    if len(history) == 1:
+        st.markdown(
+            "Every call has an arc to its result. Break one with a button above; select a row first to choose which."
+        )
+    with st.container(horizontal=True):
+        if st.button(
+            "Open in Inspect",
+            icon=":material/troubleshoot:",
+            on_click=load,
+            args=([partial(open_bytes, "playground.json", dump(body, indent=True))],),
+        ):
+            st.switch_page(page("inspect"))
+        st.popover("JSON", icon=":material/data_object:").code(dump(body, indent=True).decode(), "json", height=420)
+with left:
+    selected = timeline(Drawing(steps, [Column("")], plain=True), "playground", cursor)
+    st.session_state.playground_pair = selected and selected_id(steps, selected[1])
+
+repairs, trimming = st.tabs(["The four strategies", "Trimming"])
+with repairs:
+    if steps.diagnosis.is_sound:
+        st.markdown("Nothing is broken, so no strategy has anything to mend.")
+    else:
+        show_outcomes(steps, [outcome(steps.diagnosis, strategy) for strategy in PROMISES])
+with trimming:
+    count = len(steps.transcript.messages)
+    keep = st.slider("Keep the newest n messages", 1, max(count, 2), min(3, count))
+    for place, column in zip(st.columns(2), cuts(steps.diagnosis, keep), strict=True):
+        with place, st.container(gap="xsmall"):
+            st.markdown(
+                f"**{column.title}** · {verdict_line(column.revision.diagnosis) if column.revision else literal(column.refusal)}"
+            )
+            if column.revision:
+                picture(steps, f"cut-{column.title[0]}".replace("`", "naive"), column)

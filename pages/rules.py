@@ -1,0 +1,76 @@
+"""One rule at a time: its smallest example, what each strategy does about it, and who enforces it."""
+
+import streamlit as st
+
+from toolpairs.jsontext import dump
+from toolpairs.rules.catalog import RULES
+from toolpairs.rules.manual import entries, rules_of
+from toolpairs.rules.providers import PROVIDERS
+from toolpairs.timeline.steps import Steps
+from toolpairs.ui.lessons import PROMISES, example_of, outcome, picture, show_outcomes
+from toolpairs.ui.text import literal
+
+
+def choose(rule_id: str | None = None) -> None:
+    st.query_params["rule"] = rule_id or st.session_state.rule_choice
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    provider = st.selectbox(
+        "Provider",
+        [None, *PROVIDERS],
+        format_func=lambda name: PROVIDERS[name].title if name else "All providers",
+        width=200,
+        key="rules_provider",
+    )
+    choices = rules_of(provider)
+    wanted = st.query_params.get("rule")
+    rule = RULES[wanted if wanted in choices else choices[0]]
+    st.query_params["rule"] = st.session_state.rule_choice = rule.id
+    st.selectbox(
+        "Rule",
+        choices,
+        format_func=lambda name: f"{'Pairing' if RULES[name].is_pairing else 'Other'} · {name}",
+        key="rule_choice",
+        on_change=choose,
+    )
+    at = choices.index(rule.id)
+    st.button("Previous", icon=":material/arrow_back:", on_click=choose, args=(choices[at - 1],))
+    st.button("Next", icon=":material/arrow_forward:", on_click=choose, args=(choices[(at + 1) % len(choices)],))
+
+st.subheader(rule.sentence, anchor=False)
+steps = Steps(example_of(rule))
+finding = next(finding for finding in steps.diagnosis.findings if finding.rule == rule.id)
+example, story = st.columns(2)
+with example:
+    picture(steps, "example")
+with story, st.container(gap="xsmall"):
+    st.markdown(f"{literal(finding.text)} {literal(finding.cause)}")
+    st.markdown(f"**The default fix.** {rule.fix}")
+    with st.popover(
+        f"The request, for {PROVIDERS[rule.example.provider].title}", type="tertiary", icon=":material/data_object:"
+    ):
+        st.code(dump(rule.example.body, indent=True).decode(), "json", height=420)
+
+outcomes = [outcome(steps.diagnosis, strategy) for strategy in PROMISES]
+idle = [column for column in outcomes[1:] if column.revision and not column.revision.changes]
+show_outcomes(steps, [column for column in outcomes if column not in idle])
+if idle:
+    st.caption(f"Left as it is by {', '.join(f'`{column.title}`' for column in idle)}, which mend only the pairs.")
+
+if found := [entry for entry in entries(rule.id) if not provider or entry.provider == PROVIDERS[provider].title]:
+    st.markdown("#### What the providers say")
+    st.table(
+        [
+            {
+                "Provider": literal(f"{entry.provider} ({entry.models})" if entry.models else entry.provider),
+                "Its error": literal(entry.says) or ":gray[No wording of its own is known]",
+                "Finding": entry.effect,
+                "Evidence": f"[{entry.evidence}]({entry.source})"
+                if "://" in entry.source
+                else literal(f"{entry.evidence}: {entry.source or 'no link'}"),
+            }
+            for entry in found
+        ],
+        border="horizontal",
+    )

@@ -1,0 +1,104 @@
+"""The download buttons, their switches, and the dialog for handing a transcript over."""
+
+from dataclasses import replace
+from typing import Literal
+
+import streamlit as st
+
+from ..batch import fixed_name
+from ..export import Plan, carry_out, export, narrowed
+from ..handover import loss, markdown, snippet, tally
+from ..jsontext import dump
+from ..keys import find_secrets
+from ..report import CONTENTS, CONTENTS_REDACTED, build_report
+from ..strategies import STRATEGIES
+from .state import Case, workspace
+from .text import clean, literal, verdict_line
+
+_SWITCHES = {
+    "redact": ("Redact", "Replace all content and keep the structure, so that the findings stay the same."),
+    "to_chat": ("Convert to OpenAI Chat", "Write the result in OpenAI Chat's format."),
+}
+
+
+def switches(place: str) -> None:
+    """Every export has these two, and they hold for all of them."""
+    space = workspace()
+    for name, (label, explanation) in _SWITCHES.items():
+        key = f"{place}-{name}"
+        st.session_state[key] = getattr(space, name)
+        st.toggle(
+            label,
+            key=key,
+            help=explanation,
+            on_change=lambda name=name, key=key: setattr(space, name, st.session_state[key]),
+        )
+
+
+def download(case: Case, plan: Plan, label: str, key: str, kind: Literal["primary", "secondary"] = "primary") -> None:
+    document = case.document.only(case.source)
+    is_refused = plan.to_chat and case.source.transcript.is_stateful
+    st.download_button(
+        label + " (Chat)" * plan.to_chat + " (redacted)" * plan.redact,
+        lambda: b"".join(export(document, plan)),
+        fixed_name(document, plan),
+        "application/json",
+        key=key,
+        on_click="ignore",
+        type=kind,
+        icon=":material/download:",
+        disabled=is_refused,
+        help="Part of this history lives on the provider's server, so it can't be converted." if is_refused else None,
+    )
+
+
+def show_omissions(case: Case, plan: Plan) -> None:
+    if plan.to_chat:
+        outcome = carry_out(case.source, plan)
+        later = [change.reason for change in outcome.changes if change.index is None]
+        if notes := [outcome.refusal] if outcome.refusal else [f"Left out: {what}" for what in outcome.omitted] + later:
+            st.warning(
+                "In OpenAI Chat:\n" + "".join(f"\n- {literal(note)}" for note in notes[:30]),
+                icon=":material/swap_horiz:",
+            )
+
+
+@st.dialog("Hand it over", width="medium", on_dismiss="rerun")
+def hand_over(case: Case) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        strategy = st.selectbox("Strategy", list(STRATEGIES), width=150)
+        switches("hand-over")
+    plan = workspace().plan(strategy)
+    document, source = narrowed(case.document, case.source, redact=plan.redact)
+    outcome = carry_out(source, replace(plan, to_chat=False))
+    if not (revision := outcome.revision):
+        st.error(literal(outcome.refusal))
+        return
+    st.markdown(f"{verdict_line(revision.diagnosis)} {tally(revision)}. {loss(revision)}.")
+    st.info(
+        f"The report is one HTML file that opens offline. {CONTENTS_REDACTED if plan.redact else CONTENTS}",
+        icon=":material/visibility:",
+    )
+    contents = b"".join(export(document, Plan(strategy="none"))) + dump("" if plan.redact else plan.options.error)
+    for secret in find_secrets(contents):
+        st.warning(
+            f"It holds what looks like {secret.what}. Search the timeline for {literal(secret.start)}",
+            icon=":material/key:",
+        )
+    show_omissions(case, plan)
+    with st.container(horizontal=True):
+        st.download_button(
+            "Download the report",
+            lambda: build_report(case.document, case.source, plan).html,
+            fixed_name(document, plan).removesuffix("l").removesuffix(".json") + ".html",
+            "text/html",
+            on_click="ignore",
+            type="primary",
+            icon=":material/description:",
+            disabled=plan.to_chat and source.transcript.is_stateful,
+        )
+        download(case, plan, "Download JSON", "hand-over-json", "secondary")
+    st.caption("A summary for a ticket")
+    st.code(clean(markdown(revision, plan)), "markdown", wrap_lines=True)
+    st.caption("The same fix, before each request")
+    st.code(snippet(revision, plan), "python", wrap_lines=True)

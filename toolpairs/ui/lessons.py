@@ -1,0 +1,87 @@
+"""Teaches a rule on its example, and shows what each strategy makes of a small transcript."""
+
+import streamlit as st
+
+from ..api import diagnose
+from ..diagnosis import Diagnosis
+from ..handover import loss
+from ..mending import mend
+from ..recipes import RECIPES
+from ..rules.catalog import RULES, Rule
+from ..rules.error_text import read_error
+from ..target import Options
+from ..timeline.steps import Steps
+from ..timeline.view import Column
+from ..transcript import Transcript
+from ..verdict import describe
+from .shell import page
+from .text import literal, verdict_line
+from .timeline import Drawing, timeline
+
+PROMISES = {
+    "recover": "loses nothing",
+    "repair": "trusts only what is in place",
+    "normalize": "moves what it can",
+    "remove": "drops whatever is broken",
+}
+
+
+def example_of(rule: Rule) -> Diagnosis:
+    example = rule.example
+    return diagnose(Transcript.of(example.body), Options(example.provider, error=example.error, strict=example.strict))
+
+
+def picture(steps: Steps, key: str, column: Column | None = None) -> None:
+    timeline(Drawing(steps, [column or Column("")], plain=True), key)
+
+
+def outcome(diagnosis: Diagnosis, strategy: str) -> Column:
+    return Column.of(strategy, lambda: mend(diagnosis, strategy))
+
+
+def show_outcome(steps: Steps, column: Column) -> None:
+    st.markdown(f"**`{column.title}`** {PROMISES[column.title]}")
+    if not (revision := column.revision):
+        st.warning(f"Refused. {literal(column.refusal)}", icon=":material/block:")
+        return
+    picture(steps, f"outcome-{column.title}", column)
+    reasons = " ".join(dict.fromkeys(change.reason for change in revision.changes)) or "No changes."
+    st.caption(f"{verdict_line(revision.diagnosis)} **{loss(revision)}.** {literal(reasons)}")
+
+
+def show_outcomes(steps: Steps, columns: list[Column]) -> None:
+    for pair in (columns[:2], columns[2:]):
+        for place, column in zip(st.columns(2 if len(columns) > 1 else 1), pair, strict=False):
+            with place, st.container(gap="xsmall"):
+                show_outcome(steps, column)
+
+
+def explain_error(text: str) -> None:
+    """Most people have the error but not the request."""
+    error = read_error(text)
+    if error is None:
+        st.subheader("This error is about something else", anchor=False)
+        st.markdown(f"{describe(None)} Clear it in the sidebar, or load the request to have it checked anyway.")
+    else:
+        rule = RULES[error.rule]
+        st.subheader(rule.sentence, anchor=False)
+        st.text(describe(error))
+        steps = Steps(example_of(rule))
+        before, after = st.columns(2)
+        with before, st.container(gap="xsmall"):
+            st.markdown("**A small example** of this fault")
+            picture(steps, "example")
+            st.page_link(
+                page("rules"),
+                label=f"More on **{rule.id}**",
+                icon=":material/menu_book:",
+                query_params={"rule": rule.id},
+            )
+        with after, st.container(gap="xsmall"):
+            show_outcome(steps, outcome(steps.diagnosis, "recover"))
+    st.markdown(
+        "#### Capture the request that failed\nThen drop the file in the sidebar, and this page lands on the message."
+    )
+    for tab, recipe in zip(st.tabs([recipe.name for recipe in RECIPES]), RECIPES, strict=True):
+        tab.code(recipe.code, recipe.language)
+        tab.caption(recipe.note)

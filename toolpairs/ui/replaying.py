@@ -1,0 +1,52 @@
+"""Sends the two requests of the Replay page, and shows what came back."""
+
+import streamlit as st
+
+from ..adapter import Answer, OpenAIAdapter
+from ..errors import ReplayError
+from ..pieces import Node
+from ..replay import Reply, explain, summary
+from .shell import page
+from .state import Case, workspace
+from .text import clean, literal, long_text
+
+
+def is_shared() -> bool:
+    """Say whether people on other machines can reach the app, directly or through a proxy."""
+    loopback = {"127.0.0.1", "localhost", "::1", "[::1]"}
+    hosts = st.get_option("server.allowedHosts")
+    return st.get_option("server.address") not in loopback or not hosts or not loopback.issuperset(hosts)
+
+
+def send(adapter: OpenAIAdapter, body: Node) -> Reply:
+    reply, live = Reply(), st.empty()
+    try:
+        with st.spinner("Waiting for the endpoint…"):
+            for event in adapter.send(body, stream=True):
+                if isinstance(event, Answer):
+                    reply.answer = event
+                else:
+                    reply.text += event
+                    live.text(clean(reply.text))
+    except ReplayError as error:
+        reply.error = error.with_traceback(None)  # its frames hold the key
+    live.empty()
+    return reply
+
+
+def show_reply(case: Case, title: str, reply: Reply) -> None:
+    if reply.answer:
+        st.success("Answered", icon=":material/check_circle:")
+    if reply.error:
+        st.error(literal(str(reply.error)), icon=":material/error:")
+    if reply.text:
+        st.text(clean(reply.text))
+    for line in summary(reply.answer) if reply.answer else ():
+        st.caption(literal(line[:2000]))
+    if reply.error and reply.error.body:
+        long_text(reply.error.body, f"body-{title}", "json")
+        if title == "Original" and (reading := explain(case.source, workspace().plan(), reply.error)):
+            st.text(clean(reading.text))
+            if reading.finding and st.button(f"Show message {reading.finding.index}", icon=":material/troubleshoot:"):
+                case.cursor.jump_to(case.steps.row_of[reading.finding.piece])
+                st.switch_page(page("inspect"))

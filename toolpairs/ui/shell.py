@@ -1,0 +1,56 @@
+"""Navigation. It is a function, since Streamlit would otherwise run a deep link's page without it."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from ..errors import ToolpairsError, refusing_depth
+from ..places import ROOT
+from .sidebar import sidebar
+from .text import literal
+
+_ICONS = {
+    "inspect": "troubleshoot",
+    "compare": "compare_arrows",
+    "batch": "table_rows",
+    "replay": "send",
+    "rules": "menu_book",
+    "playground": "science",
+}
+# Streamlit's margins suit a document; the timeline needs the room.
+_STYLE = """<style>
+[data-testid=stMainBlockContainer] { padding: 4.2rem 2rem 3rem; }
+[data-testid=stSidebarHeader] { margin-bottom: 0; }
+[data-testid=stSidebarUserContent] { padding-bottom: 1rem; }
+[data-testid=stSidebarUserContent] [data-testid=stVerticalBlock] { gap: 0.7rem; }
+[data-testid=stMain] h3 { padding: 0 0 1rem; }
+.st-key-panel { max-height: max(375px, 100vh - 245px); overflow-y: auto; font-size: 0.95rem; }
+.st-key-panel > * { flex-shrink: 0; }
+[data-testid=stText] { overflow-wrap: anywhere; }
+[class*=st-key-][class*=-remote] { position: absolute; }
+</style>"""
+
+
+def page(name: str) -> "st.Page":
+    return st.Page(
+        ROOT / "pages" / f"{name}.py",
+        title=name.capitalize(),
+        icon=f":material/{_ICONS[name]}:",
+        default=name == "inspect",
+    )
+
+
+def main() -> None:
+    logo = Path(__file__).with_name("logo.svg")
+    st.set_page_config(
+        page_title="toolpairs", page_icon=str(logo.with_name("icon.svg")), layout="wide", initial_sidebar_state=290
+    )
+    st.logo(str(logo), size="large")
+    st.html(_STYLE)
+    current = st.navigation([page(name) for name in _ICONS], position="top")
+    try:
+        with refusing_depth():
+            sidebar()
+            current.run()
+    except ToolpairsError as error:
+        st.error(literal(str(error)), icon=":material/report:")

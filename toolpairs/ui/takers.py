@@ -1,0 +1,33 @@
+"""The row that says which providers would take the transcript, before and after the fix."""
+
+import streamlit as st
+
+from ..rules.providers import PROVIDERS
+from ..verdict import takers
+from .state import Case
+
+_AT_ONCE = 10_000  # messages; past this, checking and fixing for every provider waits for a click
+_MARKS = {True: ":green[✓]", False: ":red[✕]"}
+
+
+def takers_row(case: Case) -> None:
+    names = takers(case.diagnosis)
+    if not names:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        explanation = "As it is → after the fix. ✓ means that no known rule is broken, which is no guarantee. Click a provider to make it the target."
+        st.caption("Who would take it", width="content", help=explanation)
+        is_large = len(case.source.transcript.messages) > _AT_ONCE
+        if is_large and not st.toggle("Check every provider", key="all-providers"):
+            return
+        for name in names:
+            before, after = case.is_sound_for(name)
+            title = PROVIDERS[name].title.removesuffix(" Chat").removesuffix(" hosts")
+            is_target = name == case.diagnosis.target.provider
+            st.button(
+                f"{f'**{title}**' if is_target else title} {_MARKS[before]} :gray[→] {_MARKS[after]}",
+                key=f"taker-{name}",
+                type="secondary" if is_target else "tertiary",
+                on_click=st.session_state.update,
+                kwargs={"provider": name},
+            )
