@@ -63,7 +63,17 @@ buttons.download_button(
 )
 
 st.caption("Select a transcript to open it in Inspect. Click a column's head to sort.")
-clicked = st.dataframe(table, hide_index=True, on_select="rerun", selection_mode="single-cell", key="transcripts")
+clicked = st.dataframe(
+    table,
+    hide_index=True,
+    on_select="rerun",
+    selection_mode="single-cell",
+    key="transcripts",
+    column_config={
+        "Transcript": st.column_config.TextColumn(width=290),
+        "Rules broken": st.column_config.TextColumn(width=210),
+    },
+)
 for at, _ in clicked.selection.cells:
     space.chosen = at
     st.switch_page(page("inspect"))

@@ -14,7 +14,7 @@ from toolpairs.target import Options
 from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column
 from toolpairs.transcript import Transcript
-from toolpairs.ui.lessons import PROMISES, outcome, picture, show_outcomes
+from toolpairs.ui.lessons import PROMISES, outcome, picture, show_side_by_side
 from toolpairs.ui.shell import page
 from toolpairs.ui.sidebar import load
 from toolpairs.ui.text import literal, verdict_line
@@ -80,7 +80,7 @@ with repairs:
     if steps.diagnosis.is_sound:
         st.markdown("Nothing is broken, so no strategy has anything to mend.")
     else:
-        show_outcomes(steps, [outcome(steps.diagnosis, strategy) for strategy in PROMISES])
+        show_side_by_side(steps, [outcome(steps.diagnosis, strategy) for strategy in PROMISES])
 with trimming:
     count = len(steps.transcript.messages)
     keep = st.slider("Keep the newest n messages", 1, max(count, 2), min(3, count))

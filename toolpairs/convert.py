@@ -7,9 +7,10 @@ from itertools import groupby
 from .draft import Draft
 from .errors import RefusedError
 from .formats.content import Content, Media, Opaque, plain
+from .formats.tools import schema_of, tool_specs
 from .history import normalize_tool_transcript
 from .marks import UNKNOWN_TOOL
-from .nodes import as_text, dig, objects, word
+from .nodes import as_text, dig, word
 from .pairing import Pairing
 from .pieces import (
     ASSISTANT,
@@ -42,7 +43,6 @@ _SETTINGS = {
 }
 _SETTING_GROUPS = ("inferenceConfig", "generationConfig", "generation_config")
 _CHOICES = {"auto": "auto", "validated": "auto", "none": "none", "any": "required", "required": "required"}
-_SCHEMA_KEYS = ("parameters", "input_schema", "parametersJsonSchema", "parameters_json_schema")
 _OMITTED_KINDS = {REASONING: "reasoning", SERVER_CALL: "server tool call", SERVER_RESULT: "server tool result"}
 # What a piece holds that is either converted or only bookkeeping of its format.
 _CARRIED = set(
@@ -114,7 +114,7 @@ def to_openai_messages(messages: Json) -> list[Node]:
 
 def to_openai_tools(tools: list[Node]) -> list[Node]:
     """Write function tools, in any format's spelling, as OpenAI Chat's."""
-    return _tools(tools, Counter())
+    return _tools({"tools": tools}, Counter())
 
 
 def to_openai_tool_choice(choice: Json) -> Json:
@@ -280,7 +280,8 @@ def _body(t: Transcript, messages: list[Node], omitted: Counter[str]) -> Node:
     for group in (*_SETTING_GROUPS, "toolConfig", "tool_config"):
         if isinstance(source.get(group), dict):
             source |= source.pop(group)
-    tools = _tools(objects(source.pop("tools", None)), omitted)
+    source.pop("tools", None)
+    tools = _tools(t.body, omitted)
     body: Node = {"messages": messages} | ({"tools": tools} if tools else {})
     for key, value in source.items():
         is_choice = key in ("tool_choice", "toolChoice", "functionCallingConfig", "function_calling_config")
@@ -297,25 +298,21 @@ def _body(t: Transcript, messages: list[Node], omitted: Counter[str]) -> Node:
     return ({"model": body["model"]} if "model" in body else {}) | body
 
 
-def _tools(tools: list[Node], omitted: Counter[str]) -> list[Node]:
+def _tools(body: Node, omitted: Counter[str]) -> list[Node]:
     converted = []
-    for tool in tools:
-        declared = objects(tool.get("functionDeclarations") or tool.get("function_declarations"))
-        for spec in declared or objects([tool.get("toolSpec") or tool.get("function") or tool]):
-            schema = next(
-                (spec[key] for key in _SCHEMA_KEYS if spec.get(key) is not None), dig(spec, "inputSchema", "json")
-            )
-            if "name" not in spec or (schema is None and spec.get("type", "function") != "function"):
-                omitted[f"the tool {word(spec.get('name') or spec.get('type')) or next(iter(spec), '')}"] += 1
-                continue
-            parameters = _with_lower_types(schema) if declared else schema
-            function = {
-                "name": spec["name"],
-                "description": spec.get("description"),
-                "parameters": parameters,
-                "strict": spec.get("strict"),
-            }
-            converted.append({"type": "function", "function": {k: v for k, v in function.items() if v is not None}})
+    for spec in tool_specs(body):
+        schema = schema_of(spec)
+        if "name" not in spec or (schema is None and spec.get("type", "function") != "function"):
+            omitted[f"the tool {word(spec.get('name') or spec.get('type')) or next(iter(spec), '')}"] += 1
+            continue
+        parameters = _with_lower_types(schema) if dig(schema, "type") == "OBJECT" else schema
+        function = {
+            "name": spec["name"],
+            "description": spec.get("description"),
+            "parameters": parameters,
+            "strict": spec.get("strict"),
+        }
+        converted.append({"type": "function", "function": {k: v for k, v in function.items() if v is not None}})
     return converted
 
 

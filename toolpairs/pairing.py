@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 
+from .nodes import word
 from .pieces import CALL, MALFORMED, NEUTRAL, RESULT, SERVER_CALL, SERVER_RESULT
 from .transcript import Transcript
 
@@ -146,8 +147,9 @@ class Pairing:
             self._deal(batch, named_calls[name], group)
         if not rest:
             return []
-        # A result that names another tool belongs to that tool's call, if there is one anywhere.
-        foreign = {r for r in rest if not t.ids[r] and t.name(r) and t.name(r) in self._tool_names}
+        # A result that names another tool answers a call to that tool.
+        own_ids = {t.ids[call] for call in calls if t.ids[call]}
+        foreign = {r for r in rest if t.name(r) and t.name(r) in self._tool_names and (t.ids[r] or "") not in own_ids}
         rest = [result for result in rest if result not in foreign]
         open_calls = [call for call in calls if call not in batch.answers]
         if open_calls and (
@@ -178,7 +180,8 @@ class Pairing:
 
     @cached_property
     def _tool_names(self) -> set[str]:
-        return {name for name in self.transcript.of_calls("name") if isinstance(name, str)}
+        t = self.transcript
+        return {word(name) for name in t.of_calls("name")} | t.declared_tools
 
     def _place_strays(self, strays: list[int]) -> None:
         """Give each result outside its run to the nearest earlier call with its id, or else the first later one."""

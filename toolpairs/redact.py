@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable
 
 from . import marks
-from .nodes import dig, is_json, objects, walk, word
+from .formats.tools import tool_specs
+from .nodes import is_json, objects, word
 from .pieces import MALFORMED, Json, Node
 from .transcript import Transcript
 
@@ -56,8 +57,6 @@ _VOCABULARY = _words("""
 """) | {marks.SKIP_SIGNATURE, marks.SKIP_SIGNATURE_TEXT}
 _ADDED = {marks.NO_RESULT, marks.NO_OUTPUT, marks.OPENING, marks.BRIDGE, marks.CONTINUE, marks.NO_REASONING}
 _JSON_TEXT = ("arguments", "args", "input")
-_DECLARATIONS = {("name",), ("type",), ("function", "name"), ("custom", "name"), ("toolSpec", "name")}
-_GEMINI_DECLARATIONS = ("functionDeclarations", "function_declarations")
 
 
 class Redactor:
@@ -81,12 +80,7 @@ class Redactor:
     def _learn(self, t: Transcript) -> None:
         self._keys.update(t.body)
         self._tags.update(word(t.body.get(key)) for key in ("model", "modelId"))
-        declared = [t.body.get("tools"), t.body.get("functions"), dig(t.body, "toolConfig", "tools")]
-        for path, value in walk(declared, 5):
-            if path[2:] in _DECLARATIONS or (
-                path[-1:] == ("name",) and path[2] in _GEMINI_DECLARATIONS and len(path) == 5
-            ):
-                self._tags.add(word(value))
+        self._tags.update(word(spec.get(key)) for spec in tool_specs(t.body) for key in ("name", "type"))
         for piece, (kind, node) in enumerate(zip(t.kinds, t.nodes, strict=True)):
             for holder in objects([node, t.message(piece)]):
                 self._keys.update(holder)

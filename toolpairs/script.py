@@ -53,8 +53,10 @@ def messages(script: Script, fmt: Format, like: Node | None = None) -> list[Node
     """Calls join the assistant's text before them, and results each other, where the format allows."""
     like = like or {}
     groups: list[tuple[Node, list[Part]]] = []
+    asked: dict[str, Node] = {}
     for line in script:
-        part = _part(line, fmt, like)
+        part = _part(line, fmt, like, asked.get(line.id, {}))
+        asked |= {line.id: line.arguments} if line.kind == CALL else {}
         before = groups[-1][1][-1].kind if groups else ""
         is_akin = before in (ASSISTANT, CALL) if line.kind == CALL else before in (RESULT, CALL)
         if not part.whole and is_akin and fmt.joins(part, before, groups[-1][0]):
@@ -64,10 +66,10 @@ def messages(script: Script, fmt: Format, like: Node | None = None) -> list[Node
     return [fmt.build(message, parts) for message, parts in groups]
 
 
-def _part(line: Line, fmt: Format, like: Node) -> Part:
+def _part(line: Line, fmt: Format, like: Node, asked: Node) -> Part:
     if line.kind not in (CALL, RESULT):
         return Part(line.kind, fmt.new_text(line.kind, line.text, like), True)
-    part = fmt.new_call(Partner(line.id, line.name, {}, like), line.arguments)
+    part = fmt.new_call(Partner(line.id, line.name, {}, like), asked if line.kind == RESULT else line.arguments)
     if part and line.kind == RESULT:
         part = fmt.new_result(Partner(line.id, line.name, part.node, fmt.envelope(CALL, like)), line.text, failed=False)
     assert part, "every format can write a plain function call and its result"

@@ -10,6 +10,7 @@ from operator import itemgetter
 from .errors import UnreadableError
 from .formats import Format, recognise
 from .formats.content import Content, plain
+from .formats.tools import tool_specs
 from .nodes import as_text, dig, replaced, spell, walk, word
 from .pieces import (
     CALL,
@@ -133,6 +134,10 @@ class Transcript:
     @cached_property
     def blanks(self) -> list[tuple[int, Blank]]:
         return list(self.format.blanks(self.kinds, self.nodes))
+
+    @cached_property
+    def declared_tools(self) -> set[str]:
+        return {word(spec.get("name")) for spec in tool_specs(self.body)} - {""}
 
     @cached_property
     def is_stateful(self) -> bool:

@@ -118,26 +118,22 @@ class ClaudeCodeSession(LineLog):
         """Each result hangs off its own call's line, so a plain walk misses results and later calls."""
         history: dict[int, None] = {}
         on_chain = set(chain)
-        answered = {call_id for index in chain for call_id in self._answers(index)}
         for index in filter(self._is_message, chain):
-            if index in history:
-                continue
-            is_reply = self.records[index]["type"] == "assistant"
-            turn = (
-                self._same_message.get(word(dig(self.records[index], "message", "id")), [index])
-                if is_reply
-                else [index]
-            )
-            history.update(dict.fromkeys(turn))
-            below, hanging = [child for line in turn for child in self._children.get(line, ())] if is_reply else [], []
-            while below:
-                child = below.pop()
-                answers = self._answers(child)
-                if child not in on_chain and (answers or not self._is_message(child)):
-                    below += self._children.get(child, ())
-                    hanging += [child] if answers and not answered.issuperset(answers) else []
-            history.update(dict.fromkeys(sorted(hanging)))
+            if self.records[index]["type"] == "user":
+                history[index] = None
+            elif index not in history:
+                turn = self._same_message.get(word(dig(self.records[index], "message", "id")), [index])
+                history.update(dict.fromkeys(turn + sorted(filter(self._answers, self._hanging(turn, on_chain)))))
         return list(history)
+
+    def _hanging(self, turn: list[int], on_chain: set[int]) -> Iterator[int]:
+        """Yield the results, and the links between them, that are below a turn but off the chain."""
+        below = [child for line in turn for child in self._children.get(line, ())]
+        while below:
+            child = below.pop()
+            if child not in on_chain and (self._answers(child) or not self._is_message(child)):
+                below += self._children.get(child, ())
+                yield child
 
     def _answers(self, index: int) -> list[str]:
         blocks = objects(dig(self.records[index], "message", "content")) if self._is_message(index) else []

@@ -195,6 +195,7 @@ GEMINI = (
       GEMINI_DOCS + "whats-new-gemini-3.5#function-calling", "nameless"),
     D("result-mismatch", ids.mismatched_results, "strong", source=GEMINI_DOCS + "whats-new-gemini-3.5#function-calling", limit="different", models=m.GEMINI_3),
     D("result-mismatch", ids.mismatched_results, "strong", source=GEMINI_DOCS + "whats-new-gemini-3.5#function-calling", limit="idless", models=m.GEMINI_3_5),
+    D("result-mismatch", ids.mismatched_results, "weak", limit="different", models=m.GEMINI_2),
     D("empty-content", content.blanks, "strong", ("contents[N].parts: «contents.parts must not be empty».", "Unable to submit request because it «must include at least one parts field»"),
       GH + "langchain-ai/langchain-google/issues/691", {"empty message"}),
     D("bad-arguments", content.mistyped_arguments, "strong", ("«Invalid value at 'contents[»N].parts[M].«function_call.args»'",), "the types in the google-genai package", True),

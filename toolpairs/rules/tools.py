@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..draft import Draft
-from ..nodes import dig, objects, replaced, word
+from ..nodes import dig, replaced, word
 from ..pieces import RESULT, SERVER_CALL, SERVER_RESULT, USER
 from .pairs import label
 from .scene import Fault, Scene, quoted
@@ -41,11 +41,10 @@ def orphan_server_results(scene: Scene, _: None) -> Iterator[Fault]:
 
 def undeclared_server_tools(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
-    declared = [word(tool.get("name")) for tool in objects(t.body.get("tools"))]
     for call in _open_server_calls(scene) if t.body else ():
         name = t.name(call)
         # Code execution declares one tool and calls several, such as bash_code_execution.
-        known = any(tool and (tool in name or name in tool) for tool in declared)
+        known = any(tool in name or name in tool for tool in t.declared_tools)
         if call > t.kinds.rfind(USER) and t.nodes[call].get("type") == "server_tool_use" and not known:
             yield Fault(
                 call, f"The pending server {label(t, call)} uses a tool that `tools` lacks. Restore its definition."

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate, compress, count
-from operator import ne, or_
+from operator import ne, or_, sub
 from typing import NamedTuple
 
 from ..diagnosis import Diagnosis, Finding
@@ -52,6 +52,10 @@ class Steps:
 
     def pieces(self, row: int) -> range:
         return range(self.starts[row], self.starts[row + 1] if row + 1 < len(self.starts) else len(self.row_of))
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return list(map(sub, [*self.starts[1:], len(self.row_of)], self.starts))
 
     def role(self, row: int) -> str:
         return ROLES[self.roles[row]]

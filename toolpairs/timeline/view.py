@@ -8,7 +8,7 @@ from itertools import accumulate
 from ..alignment import in_place
 from ..draft import Edit
 from ..errors import RefusedError
-from ..mending import Revision
+from ..mending import Origin, Revision
 from ..pieces import Json
 from .steps import Steps
 
@@ -97,7 +97,19 @@ class View:
                 if edit.action == "moved" and len(self.original.pieces(row_of[origin])) == 1:
                     moved.add(row_of[origin])
         pane.stays = in_place([None if origin in moved else origin for origin in pane.origins])
+        self._note_regrouping(pane, sources)
         return pane
+
+    def _note_regrouping(self, pane: Pane, sources: list[Origin]) -> None:
+        """An edit to one step can join or split its neighbours, which are otherwise untouched."""
+        sizes, row_of = self.original.sizes, self.original.row_of
+        for row, (origin, size) in enumerate(zip(pane.origins, pane.steps.sizes, strict=True)):
+            if origin is not None and size != sizes[origin]:
+                held = {row_of[s] for piece in pane.steps.pieces(row) if isinstance(s := sources[piece], int)}
+                for other in held - pane.reasons.keys() if len(held) > 1 or row not in pane.additions else ():
+                    pane.reasons[other].append(
+                        Edit("layout", "moved", None, "This step was joined with a neighbour, or split.")
+                    )
 
     def _inserts(self, pane: Pane) -> dict[int, list[int]]:
         """Group the rows that are new or have moved by the original row that they come after."""

@@ -15,14 +15,14 @@ from ..timeline.view import Column
 from ..transcript import Transcript
 from ..verdict import describe
 from .shell import page
-from .text import literal, verdict_line
+from .text import literal, short_verdict
 from .timeline import Drawing, timeline
 
 PROMISES = {
     "recover": "loses nothing",
-    "repair": "trusts only what is in place",
+    "repair": "never moves a result",
     "normalize": "moves what it can",
-    "remove": "drops whatever is broken",
+    "remove": "drops what is broken",
 }
 
 
@@ -46,7 +46,7 @@ def show_outcome(steps: Steps, column: Column) -> None:
         return
     picture(steps, f"outcome-{column.title}", column)
     reasons = " ".join(dict.fromkeys(change.reason for change in revision.changes)) or "No changes."
-    st.caption(f"{verdict_line(revision.diagnosis)} **{loss(revision)}.** {literal(reasons)}")
+    st.markdown(f":small[{short_verdict(revision.diagnosis)} · **{loss(revision)}.** {literal(reasons)}]")
 
 
 def show_outcomes(steps: Steps, columns: list[Column]) -> None:
@@ -54,6 +54,14 @@ def show_outcomes(steps: Steps, columns: list[Column]) -> None:
         for place, column in zip(st.columns(2 if len(columns) > 1 else 1), pair, strict=False):
             with place, st.container(gap="xsmall"):
                 show_outcome(steps, column)
+
+
+def show_side_by_side(steps: Steps, columns: list[Column]) -> None:
+    for place, column in zip(st.columns(len(columns), gap="xsmall"), columns, strict=True):
+        revision = column.revision
+        state = f"{short_verdict(revision.diagnosis)} · {loss(revision)}" if revision else ":orange[Refused]"
+        place.markdown(f"**`{column.title}`** {PROMISES[column.title]}  \n:small[{state}]")
+    timeline(Drawing(steps, columns, plain=True, headless=True), "outcomes")
 
 
 def explain_error(text: str) -> None:

@@ -1,0 +1,189 @@
+"""The promises, on seeded conversations in every format. TOOLPAIRS_ROUNDS=2000 makes a long run."""
+
+import json
+import os
+from dataclasses import replace
+
+import pytest
+
+import toolpairs
+from toolpairs import RefusedError, check, fix
+from toolpairs.api import diagnose
+from toolpairs.documents import open_bytes
+from toolpairs.export import Plan, export
+from toolpairs.formats import FORMATS
+from toolpairs.mending import mend
+from toolpairs.rules.providers import speakers
+from toolpairs.target import Options
+from toolpairs.timeline.steps import Steps
+from toolpairs.timeline.view import Column, View
+from toolpairs.transcript import Transcript
+from toolpairs.trim import Budget
+
+from .conversations import LOGS, STORES, WIRE, damaged, errors, is_paired, render, render_log, seeded, sound, texts
+
+ROUNDS = int(os.environ.get("TOOLPAIRS_ROUNDS", "40"))
+STRATEGIES = ["recover", "repair", "normalize", "remove"]
+PAIRING = {"dangling-call", "orphan-result", "displaced-result", "duplicate-result", "result-not-first"}
+
+
+def lost(script, output):
+    dumped = output.decode() if isinstance(output, bytes) else json.dumps(output)
+    return {text for text in texts(script) if text not in dumped}
+
+
+@pytest.mark.parametrize("name", [*WIRE, *STORES, "vercel-ui"])
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_sound_input_is_never_called_broken_or_changed(name, strategy):
+    for rng in seeded(ROUNDS // 4):
+        data = render(in_ui_order(sound(rng)) if name == "vercel-ui" else sound(rng), name)
+
+        fixed = fix(data, strategy=strategy)
+
+        assert (errors(check(data)), fixed.changes) == ([], [])
+        assert fixed.data is data
+
+
+@pytest.mark.parametrize("name", [*WIRE, *STORES])
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_strategy_pairs_everything_or_refuses_and_a_second_run_changes_nothing(name, strategy):
+    for rng in seeded(ROUNDS):
+        script = damaged(rng, ids=True)
+        data = render(script, name)
+        before = json.dumps(data)
+        ids = [line.id for line in script if line.kind == "c"]
+        if strategy == "repair" and name != "gemini" and (len(set(ids)) < len(ids) or "" in ids):
+            with pytest.raises(RefusedError):
+                fix(data, strategy=strategy)
+            continue
+
+        fixed = fix(data, strategy=strategy)
+
+        assert json.dumps(data) == before
+        assert not PAIRING & {finding.rule for finding in fixed.findings}
+        assert errors(fixed.findings) == errors(check(fixed.data))
+        assert bool(fixed.changes) == (json.dumps(fixed.data) != before)
+        assert fix(fixed.data, strategy=strategy).changes == []
+        if name in WIRE and name != "gemini":  # there the judge goes by names, which a shared id overrules
+            assert is_paired(fixed.data, name)
+
+
+@pytest.mark.parametrize("name", WIRE)
+def test_the_pairing_functions_need_one_pass(name):
+    for rng in seeded(ROUNDS):
+        data = render(damaged(rng), name)
+
+        outputs = [
+            toolpairs.remove_dangling_messages(data),
+            toolpairs.normalize_tool_transcript(data),
+            toolpairs.repair_tool_message_history(data).messages,
+        ]
+
+        assert toolpairs.find_dangling_messages(data).is_valid == is_paired(data, name)
+        assert [is_paired(output, name) for output in outputs] == [True] * 3
+
+
+@pytest.mark.parametrize("name", [*WIRE, *STORES])
+@pytest.mark.parametrize("strict", [False, True])
+def test_recover_loses_nothing_and_leaves_no_error_for_any_provider(name, strict):
+    for rng in seeded(ROUNDS):
+        script = damaged(rng, ids=True)
+        provider = rng.choice([*speakers(name), "other"])
+        data = render(script, name)
+
+        fixed = fix(data, provider=provider, strict=strict)
+
+        assert errors(fixed.findings) == errors(check(fixed.data, provider=provider, strict=strict)) == []
+        assert lost(script, fixed.data) == set()
+        assert not any(change.lost for change in fixed.changes)
+        t = Transcript.of(fixed.data)
+        assert {line.text for line in script if line.kind == "r"} <= {t.text(piece) for piece in t.where("r")}
+
+
+def test_recover_pairs_gemini_without_ids():
+    for rng in seeded(ROUNDS * 2):
+        script = [replace(line, id="") for line in damaged(rng)]
+
+        fixed = fix(render(script, "gemini"))
+
+        assert is_paired(fixed.data, "gemini")
+        assert (errors(fixed.findings), lost(script, fixed.data)) == ([], set())
+
+
+def in_ui_order(script):
+    results = {line.id: line for line in script if line.kind == "r"}
+    return [
+        own for line in script if line.kind != "r" for own in (line, *[results[i] for i in [line.id] if i in results])
+    ]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_ui_messages_with_lost_results_are_mended(strategy):
+    for rng in seeded(ROUNDS):
+        script = in_ui_order([line for line in sound(rng) if line.kind != "r" or rng.random() < 0.7])
+        data = render(script, "vercel-ui")
+        missing = sum(line.kind == "c" for line in script) - sum(line.kind == "r" for line in script)
+
+        fixed = fix(data, strategy=strategy)
+
+        assert [rule for rule, _ in errors(check(data))] == ["dangling-call"] * missing
+        assert check(fixed.data) == []
+        assert strategy == "remove" or lost(script, fixed.data) == set()
+
+
+@pytest.mark.parametrize("name", LOGS)
+@pytest.mark.parametrize("strategy", ["recover", "normalize", "remove"])
+def test_a_log_is_mended_in_its_own_format(name, strategy):
+    for rng in seeded(ROUNDS):
+        script = [line for line in damaged(rng) if line.kind != "s"]
+        original = render_log(script, name)
+        outcomes = []
+
+        fixed = b"".join(export(open_bytes("log.jsonl", original), Plan(strategy=strategy), outcomes.append))
+
+        reopened = open_bytes("log.jsonl", fixed)
+        (source,) = reopened.sources()
+        assert (diagnose(source.transcript, source.options(Options())).findings, reopened.notes) == ([], [])
+        assert sorted(source.transcript.kinds) == sorted(outcomes[0].revision.transcript.kinds)
+        assert b"".join(export(reopened, Plan(strategy=strategy))) == fixed
+        assert strategy != "recover" or lost(script, json.dumps(source.transcript.data).encode()) == set()
+
+
+@pytest.mark.parametrize("name", [*WIRE, *STORES])
+@pytest.mark.parametrize("unit", ["messages", "tokens"])
+def test_a_trim_fits_its_budget_and_splits_no_pair(name, unit):
+    trimmed = 0
+    for rng in seeded(ROUNDS):
+        script = damaged(rng)
+        data = render(script, name)
+        budget = Budget(rng.randrange(1, Budget(1, unit).spent(Transcript.of(data)) + 1), unit)
+        try:
+            fixed = fix(data, **{f"keep_{unit}": budget.size})
+        except RefusedError:
+            continue
+        trimmed += 1
+
+        fmt = FORMATS[name.removesuffix("-dict").removesuffix("-dumpd")]
+        assert budget.spent(Transcript(fixed.data, fmt, Transcript.of(data).home)) <= budget.size
+        assert errors(fixed.findings) == []
+        assert lost([line for line in script if line.kind == "s"] + script[-1:], fixed.data) == set()
+    assert trimmed > ROUNDS / 2
+
+
+@pytest.mark.parametrize("name", [*WIRE, *STORES])
+def test_the_comparison_shows_every_row_once_and_marks_every_difference(name):
+    for rng in seeded(ROUNDS // 2):
+        diagnosis = diagnose(Transcript.of(render(damaged(rng, ids=True), name)), Options())
+        columns = [Column.of(s, lambda s=s, d=diagnosis: mend(d, s)) for s in STRATEGIES]
+        columns.append(Column.of("trim", lambda d=diagnosis: mend(d, "recover", Budget(6))))
+
+        view = View(Steps(diagnosis), columns)
+
+        for pane, drawn in zip(view.panes, view.payload()[0]["panes"], strict=True):
+            assert [row for row in pane.rows if row >= 0] == list(range(len(pane.steps)))
+            for line, mark in enumerate(drawn.get("marks", "")):
+                if mark == ".":
+                    assert pane.steps.blocks(pane.rows[line]) == view.original.blocks(view.original_at[line])
+                elif mark != " ":
+                    assert view.reasons(pane, line)
+                    assert mark != "t" or pane.column.title == "trim"
