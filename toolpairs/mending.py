@@ -60,12 +60,12 @@ class Revision:
         return self.parent.first if self.parent else self
 
     def edited(self, draft: Draft, cut: Cut | None = None) -> "Revision":
-        t, written = self.transcript, Written(draft)
+        written = Written(draft)
         for piece, fields in list(written.vanished_fields()):
             draft.note(
                 "changed", piece, f"The message that this left empty is gone, with its fields {', '.join(fields)}."
             )
-        diagnosis = Diagnosis(Transcript(written.data, t.format, t.home), self.diagnosis.target, self.first.transcript)
+        diagnosis = Diagnosis(written.transcript(), self.diagnosis.target, self.first.transcript)
         return Revision(diagnosis, self, written, cut or self.cut)
 
     def origin(self, piece: int) -> Origin:

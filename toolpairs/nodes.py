@@ -1,6 +1,7 @@
 """Read and copy-on-write JSON nodes. Nothing here changes the node that it is given."""
 
 import json
+from collections import deque
 from collections.abc import Iterator
 from typing import Final
 
@@ -73,9 +74,13 @@ def parsed(text: str) -> Json:
 
 
 def is_json(text: str) -> bool:
-    """Say whether a strict parser would take this text."""
+    return are_json([text])
+
+
+def are_json(texts: list[Json]) -> bool:
+    """Say whether a strict parser would take every one of these."""
     try:
-        orjson.loads(text)
+        deque(map(orjson.loads, texts), maxlen=0)
     except orjson.JSONDecodeError:
         return False
     return True

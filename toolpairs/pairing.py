@@ -1,11 +1,12 @@
 """Which result answers which call. Written once, for every format; only what is irregular is recorded."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
+from itertools import compress, count
 
 from .nodes import word
 from .pieces import CALL, MALFORMED, NEUTRAL, RESULT, SERVER_CALL, SERVER_RESULT
@@ -51,54 +52,37 @@ class Pairing:
     def _pair_runs(self) -> list[int]:
         """Pair each batch with its run, and return the results that are left."""
         t = self.transcript
-        ids, gaps, paired = t.ids, [], 0
-        for match in t.format.batch.finditer(t.kinds):
+        ids, kinds, strays = t.ids, t.kinds, []
+        in_one_message = t.owners if t.format.run_ends_with_message else None
+        for match in re.finditer(f"{t.format.batch.pattern}|r", kinds):
             start, end = match.span()
-            size = end - start
             # By far the commonest batch: every call has its own id, and the results repeat the ids in order.
-            if size == 2:
-                if (call_id := ids[start]) and call_id == ids[end - 1] and t.kinds[end - 1] == RESULT:
-                    paired += 1
+            if end - start == 2:
+                if ids[start] == ids[start + 1] and ids[start] and kinds[start + 1] == RESULT:
                     continue
-            elif self._is_regular(start, match.end(1), end):
-                paired += size >> 1
+            elif (middle := match.end(1)) < 0:
+                strays.append(start)
+                continue
+            elif (
+                (own := ids[start:middle]) == ids[middle:end]
+                and len({*filter(None, own)}) == middle - start == kinds.count(CALL, start, middle)
+                and not (in_one_message and in_one_message[middle] != in_one_message[end - 1])
+            ):
                 continue
             batch = self._batch(start, match.end(1), end)
-            gaps += self._pair_run(batch)
-            paired += len(batch.run)
-        if paired < t.kinds.count(RESULT):
-            gaps += self._outside_runs()
-        return gaps
-
-    def _is_regular(self, start: int, middle: int, end: int) -> bool:
-        t, ids = self.transcript, self.transcript.ids[start:middle]
-        return (
-            ids == t.ids[middle:end]
-            and all(ids)
-            and len(set(ids)) == len(ids) == t.kinds.count(CALL, start, middle)
-            and not (t.format.run_ends_with_message and t.owners[middle] != t.owners[end - 1])
-        )
+            strays += self._pair_run(batch)
+            if in_one_message:
+                strays += [
+                    p for p in range(batch.run[-1] + 1 if batch.run else batch.turn_end, end) if kinds[p] == RESULT
+                ]
+        return strays
 
     def _batch(self, start: int, middle: int, end: int) -> Batch:
         t = self.transcript
         if t.format.run_ends_with_message and middle < end:
-            end = min(end, bisect_right(t.owners, t.owners[middle], middle, end))
+            end = bisect_right(t.owners, t.owners[middle], middle, end)
         calls = [piece for piece in range(start, middle) if t.kinds[piece] == CALL]
         return Batch(calls, [piece for piece in range(middle, end) if t.kinds[piece] == RESULT], middle)
-
-    def _outside_runs(self) -> list[int]:
-        t = self.transcript
-        # Blank every batch out of the kinds, and see which results still stand.
-        found, position = [], 0
-        for between, calls, run in zip(*[iter([*t.format.batch.split(t.kinds), "", ""])] * 3, strict=True):
-            if RESULT in between:
-                found += [position + offset for offset, kind in enumerate(between) if kind == RESULT]
-            position += len(between) + len(calls) + len(run)
-        if t.format.run_ends_with_message:
-            for batch in self.batches.values():
-                after = range(batch.run[-1] + 1 if batch.run else batch.turn_end, self._span(batch.calls[0])[2])
-                found += [piece for piece in after if t.kinds[piece] == RESULT]
-        return found
 
     def _pair_run(self, batch: Batch) -> list[int]:
         """Pair within one batch, and return the results of its run that belong elsewhere."""
@@ -181,14 +165,15 @@ class Pairing:
     @cached_property
     def _tool_names(self) -> set[str]:
         t = self.transcript
-        return {word(name) for name in t.of_calls("name")} | t.declared_tools
+        return {word(name) for name in t.column(CALL, "name")} | t.declared_tools
 
     def _place_strays(self, strays: list[int]) -> None:
         """Give each result outside its run to the nearest earlier call with its id, or else the first later one."""
         t = self.transcript
         with_id: dict[str | None, list[int]] = {t.ids[stray]: [] for stray in strays if t.ids[stray]}
-        for call in compress(t.calls, map(with_id.__contains__, t.call_ids)):
-            with_id[t.ids[call]].append(call)
+        for piece in compress(count(), map(with_id.__contains__, t.ids)):
+            if t.kinds[piece] == CALL:
+                with_id[t.ids[piece]].append(piece)
         claims: dict[tuple[Batch, str | None, str], list[int]] = defaultdict(list)
         early = []
         for stray in strays:

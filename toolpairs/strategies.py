@@ -125,7 +125,7 @@ def refuse_unclear_ids(t: Transcript) -> None:
     ids = [i for call, i in zip(t.calls, t.call_ids, strict=True) if not t.format.pairs_by_name(t.nodes[call])]
     advice = "so `repair` can't tell which result is whose. `recover` can."
     for call_id, count in Counter(ids).items():
-        if call_id is None:
+        if not call_id:
             raise RefusedError(f'A call has the empty id "", {advice}')
         if count > 1:
             raise RefusedError(f"{count} calls have the id {call_id[:80]!r}, {advice}")

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import chain, compress
-from operator import itemgetter
+from functools import cache, cached_property
+from itertools import chain, compress, count
+from types import NoneType
+from typing import NamedTuple
 
 from .errors import UnreadableError
 from .formats import Format, recognise
@@ -34,25 +35,39 @@ class OddId(str):
     __slots__ = ()
 
 
+class Pieces(NamedTuple):
+    kinds: str
+    owners: list[int]
+    nodes: list[Json]
+    ids: list[str | None]
+
+
+def read_pieces(fmt: Format, messages: list[Json]) -> Pieces:
+    flat: list[Json] = list(chain.from_iterable(fmt.read(messages)))
+    ids = flat[3::4]
+    if not set(map(type, ids)) <= {str, NoneType}:
+        ids = [i if isinstance(i, str | NoneType) else OddId(as_text(i)) for i in ids]
+    return Pieces("".join(flat[0::4]), flat[1::4], flat[2::4], ids)
+
+
+@cache
+def _marking(kinds: str) -> bytes:
+    return bytes(chr(code) in kinds for code in range(256))
+
+
 class Transcript:
     """Piece `p` has the kind `kinds[p]`, stands in message `owners[p]`, and is the raw `nodes[p]` with id `ids[p]`."""
 
-    def __init__(self, data: Json, fmt: Format, home: Path = ()) -> None:
+    def __init__(self, data: Json, fmt: Format, home: Path = (), pieces: Pieces | None = None) -> None:
+        """`pieces` spares reading again, where they are already known."""
         self.data = data
         self.format = fmt
         self.home = home
         self.body: Node = data if home else {}
         self.messages: list[Json] = dig(data, *home)
-        flat: list[Json] = list(chain.from_iterable(fmt.read(self.messages)))
-        self.kinds: str = "".join(flat[0::4])
-        self.owners: list[int] = flat[1::4]
-        self.nodes: list[Json] = flat[2::4]
-        self.ids: list[str | None] = flat[3::4]
-        try:
-            "".join(filter(None, self.ids))
-        except TypeError:
-            self.ids = [i if not i or isinstance(i, str) else OddId(as_text(i)) for i in self.ids]
+        self.kinds, self.owners, self.nodes, self.ids = pieces or read_pieces(fmt, self.messages)
         self._places: tuple[int, dict[int, Path]] = (-1, {})
+        self._columns: dict[tuple[str, Field], list[Json]] = {}
 
     @classmethod
     def of(cls, data: Json) -> "Transcript":
@@ -69,40 +84,39 @@ class Transcript:
 
     # Finding pieces
 
-    def where(self, kinds: str, start: int = 0) -> list[int]:
-        return [match.start() for match in re.compile(f"[{re.escape(kinds)}]").finditer(self.kinds, start)]
+    def _mask(self, kinds: str) -> bytes:
+        return self.kinds.encode().translate(_marking(kinds))
 
-    @cached_property
-    def _is_call(self) -> bytes:
-        return self.kinds.encode().translate(bytes(chr(code) == CALL for code in range(256)))
+    def where(self, kinds: str, start: int = 0) -> list[int]:
+        mask = self._mask(kinds)[start:]
+        return list(compress(count(start), mask)) if 1 in mask else []
 
     @cached_property
     def calls(self) -> list[int]:
-        return list(compress(range(len(self.kinds)), self._is_call))
+        return self.where(CALL)
 
     @cached_property
     def call_ids(self) -> list[str | None]:
-        return [call_id or None for call_id in compress(self.ids, self._is_call)]
+        return list(compress(self.ids, self._mask(CALL)))
 
     @cached_property
     def call_id_set(self) -> set[str | None]:
-        return set(self.call_ids)
+        """An empty id is in it as None."""
+        ids = set(self.call_ids)
+        return ids - {""} | {None} if "" in ids else ids
 
     def count_results(self) -> int:
         return self.kinds.count(RESULT)
 
-    def of_calls(self, field: Field) -> list[Json]:
-        """Return one field of every call."""
-        nodes = list(compress(self.nodes, self._is_call))
-        values = iter(nodes)
-        if nodes and (path := self.format.path(CALL, nodes[0], field)):
-            try:
-                for key in path:
-                    values = map(itemgetter(key), values)
-                return list(values)
-            except (LookupError, TypeError):
-                pass  # they are not all shaped like the first
-        return [self.format.get(CALL, node, field) for node in nodes]
+    def column(self, kind: str, field: Field) -> list[Json]:
+        """Return one field of every piece of a kind."""
+        if (kind, field) not in self._columns:
+            self._columns[kind, field] = self.format.column(kind, list(compress(self.nodes, self._mask(kind))), field)
+        return self._columns[kind, field]
+
+    def holders(self, kind: str) -> Iterator[Json]:
+        """Yield the message of every piece of a kind."""
+        return map(self.messages.__getitem__, compress(self.owners, self._mask(kind)))
 
     def pieces_of(self, index: int) -> range:
         return range(bisect_left(self.owners, index), bisect_right(self.owners, index))

@@ -8,7 +8,7 @@ from itertools import chain
 from .draft import Draft, Edit, Placed
 from .formats.base import Part
 from .pieces import Json
-from .transcript import Transcript
+from .transcript import Pieces, Transcript, read_pieces
 
 
 @dataclass(slots=True)
@@ -134,12 +134,33 @@ class Written:
             self._stretches.append(start)
             self.messages += self.parent.messages[start:stop]
 
+    def transcript(self) -> Transcript:
+        """Read the messages that were rebuilt, and take the pieces of all others as they are."""
+        t = self.parent
+        kinds: list[str] = []
+        owners: list[int] = []
+        nodes: list[Json] = []
+        ids: list[str | None] = []
+        for start, stop, stretch in self._spans():
+            if isinstance(stretch, int):
+                own = slice(bisect_left(t.owners, stretch), bisect_left(t.owners, stretch + stop - start))
+                pieces, shift = Pieces(t.kinds[own], t.owners[own], t.nodes[own], t.ids[own]), start - stretch
+            else:
+                pieces, shift = read_pieces(t.format, self.messages[start:stop]), start
+            kinds.append(pieces.kinds)
+            owners += [index + shift for index in pieces.owners] if shift else pieces.owners
+            nodes += pieces.nodes
+            ids += pieces.ids
+        return Transcript(self.data, t.format, t.home, Pieces("".join(kinds), owners, nodes, ids))
+
+    def _spans(self) -> Iterator[tuple[int, int, _Group | int]]:
+        return zip(self._starts, [*self._starts[1:], len(self.messages)], self._stretches, strict=False)
+
     # The way back
 
     def origins(self) -> Iterator[int | None]:
         """Yield, for each message, the index of the one that it carries on. None is a new message."""
-        stops = [*self._starts[1:], len(self.messages)]
-        for start, stop, stretch in zip(self._starts, stops, self._stretches, strict=False):
+        for start, stop, stretch in self._spans():
             yield from range(stretch, stretch + stop - start) if isinstance(stretch, int) else [stretch.index]
 
     def sources(self, child: Transcript, index: int) -> list[int | Edit]:
@@ -156,8 +177,7 @@ class Written:
 
     def all_sources(self, child: Transcript) -> list[int | Edit]:
         found: list[int | Edit] = []
-        stops = [*self._starts[1:], len(self.messages)]
-        for start, stop, stretch in zip(self._starts, stops, self._stretches, strict=False):
+        for start, stop, stretch in self._spans():
             if isinstance(stretch, int):
                 first = self.parent.pieces_of(stretch).start
                 found += range(first, self.parent.pieces_of(stretch + stop - start - 1).stop)

@@ -55,6 +55,9 @@ class Anthropic(PartsFormat):
             return ("data",) if node["type"] == "redacted_thinking" else ("signature",)
         return super().path(kind, node, field)
 
+    def failed(self, result: Node) -> bool:
+        return result.get("is_error") is True
+
     def stays_open(self, node: Node) -> bool:
         return node.get("status") == "running"
 

@@ -2,7 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from operator import itemgetter
 from typing import ClassVar, NamedTuple
 
 from ..nodes import dig, replaced, word
@@ -77,6 +79,16 @@ class Format(ABC):
         path = self.path(kind, node, field)
         return dig(node, *path) if path else None
 
+    def column(self, kind: str, nodes: list[Json], field: Field) -> list[Json]:
+        """Return `get` of many nodes, which are nearly always all shaped like the first."""
+        if nodes and (path := self.path(kind, nodes[0], field)):
+            with suppress(LookupError, TypeError):
+                values: Iterable[Json] = nodes
+                for key in path:
+                    values = map(itemgetter(key), values)
+                return list(values)
+        return [self.get(kind, node, field) for node in nodes]
+
     def content(self, kind: str, node: Json) -> list[Content]:
         """Return what a piece other than a call says."""
         path = self.path(kind, node, "content")
@@ -87,14 +99,17 @@ class Format(ABC):
 
     def blanks(self, kinds: str, nodes: list[Json]) -> Iterator[tuple[int, Blank]]:
         """Yield the pieces that are empty in some way."""
-        for piece, kind in enumerate(kinds):
+        for piece, (kind, node) in enumerate(zip(kinds, nodes, strict=True)):
             if kind in TEXTS:
-                content = self.content(kind, nodes[piece])
+                text = node.get("text") or node.get("content")
+                if text and isinstance(text, str) and not text.isspace():
+                    continue
+                content = self.content(kind, node)
                 if not content:
                     yield piece, "empty message"
-                elif isinstance(text := content[0], str) and len(content) == 1 and (not text or text.isspace()):
+                elif isinstance(text := content[0], str) and len(content) == 1 and not text.strip():
                     yield piece, "blank text" if text else "empty text"
-            elif kind == RESULT and self.failed(nodes[piece]) and not any(self.content(kind, nodes[piece])):
+            elif kind == RESULT and self.failed(node) and not any(self.content(kind, node)):
                 yield piece, "empty error"
 
     def pairs_by_name(self, node: Node) -> bool:

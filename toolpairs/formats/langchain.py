@@ -110,7 +110,9 @@ class LangChain(OpenAIChat):
 
 
 def _wrapping(message: Node) -> Path:
-    return next(((key,) for key in ("kwargs", "data") if isinstance(message.get(key), dict)), ())
+    if isinstance(message.get("kwargs"), dict):
+        return ("kwargs",)
+    return ("data",) if isinstance(message.get("data"), dict) else ()
 
 
 def _type(message: Node) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import ClassVar
 
 from ..nodes import as_text, objects, without
@@ -12,6 +13,7 @@ from ..pieces import (
     RESULT,
     ROLES,
     SYSTEM,
+    TEXTS,
     USER,
     Blank,
     Field,
@@ -86,23 +88,23 @@ class OpenAIChat(Format):
         return super().path(kind, node, field)
 
     def blanks(self, kinds: str, nodes: list[Json]) -> Iterator[tuple[int, Blank]]:
-        for piece, (kind, node) in enumerate(zip(kinds, nodes, strict=True)):
-            if kind in (CALL, MALFORMED):
-                continue
-            content = node.get("content")
-            if kind == ASSISTANT and node.get(self.calls_key) == []:
-                yield piece, "no calls"
-            if content and isinstance(content, str):
-                if content.isspace() and kind != RESULT:
-                    yield piece, "blank text"
-            elif content:
-                if any(part.get("text") == "" for part in objects(content)):
-                    yield piece, "empty text"
-            elif kind == RESULT:
-                if content is None and node["role"] == "tool":
+        calls_key = self.calls_key
+        for piece, kind, node in zip(count(), kinds, nodes):
+            if kind == RESULT:
+                if node.get("content") is None and node["role"] == "tool":
                     yield piece, "null"
-            elif not (kinds.startswith(CALL, piece + 1) or node.get("refusal") or node.get("audio")):
-                yield piece, "null" if content is None else "empty message"
+            elif kind in TEXTS:
+                content, calls = node.get("content"), node.get(calls_key)
+                if not content:
+                    if not (calls or node.get("function_call") or node.get("refusal") or node.get("audio")):
+                        yield piece, "null" if content is None else "empty message"
+                elif isinstance(content, str):
+                    if content.isspace():
+                        yield piece, "blank text"
+                elif any(part.get("text") == "" for part in objects(content)):
+                    yield piece, "empty text"
+                if calls is not None and calls == []:
+                    yield piece, "no calls"
 
     def pairs_by_name(self, node: Node) -> bool:
         return node.get("role") == "function" or ("name" in node and node.keys() <= {"name", "arguments"})

@@ -7,8 +7,8 @@ from functools import partial
 from ..draft import Draft
 from ..formats.content import Media
 from ..marks import NO_OUTPUT, RAW_ARGUMENTS, UNKNOWN_TOOL
-from ..nodes import ABSENT, as_text, dig, is_json, objects, parsed, replaced, word
-from ..pieces import ASSISTANT, RESULT, Blank, Json, Node
+from ..nodes import ABSENT, are_json, as_text, dig, is_json, objects, parsed, replaced, word
+from ..pieces import ASSISTANT, CALL, RESULT, Blank, Json, Node
 from .pairs import label
 from .scene import Fault, Scene, quoted
 
@@ -37,7 +37,7 @@ def _takes_json(scene: Scene, call: int) -> bool:
 
 def mistyped_arguments(scene: Scene, optional: bool) -> Iterator[Fault]:
     t, wanted = scene.transcript, scene.transcript.format.arguments_type
-    values = t.of_calls("arguments")
+    values = t.column(CALL, "arguments")
     for call, value in zip(t.calls, values, strict=True) if wanted and set(map(type, values)) - {wanted} else ():
         if wanted and not isinstance(value, wanted) and not (optional and value is None) and _takes_json(scene, call):
             text = f"The arguments of the {label(t, call)} are not {'a string' if wanted is str else 'an object'}."
@@ -53,7 +53,8 @@ def unparsable_arguments(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
     if t.format.arguments_type is dict:
         return
-    for call, value in zip(t.calls, t.of_calls("arguments"), strict=True):
+    values = t.column(CALL, "arguments")
+    for call, value in () if are_json(values) else zip(t.calls, values, strict=True):
         if isinstance(value, str) and not is_json(value) and _takes_json(scene, call):
             if not value.strip():
                 cause = "The tool probably takes no arguments, so the stream sent none."
@@ -79,7 +80,8 @@ def _rewrite_arguments(call: int, in_text: bool, draft: Draft) -> None:
 
 def misspelt_names(scene: Scene, pattern: str) -> Iterator[Fault]:
     t = scene.transcript
-    names = list(map(word, t.of_calls("name")))
+    names = t.column(CALL, "name")
+    names = names if set(map(type, names)) <= {str} else list(map(word, names))
     bad = {name for name in set(names) if not re.fullmatch(pattern, name)}
     for call, name in zip(t.calls, names, strict=True) if bad else ():
         if name in bad:
@@ -180,7 +182,7 @@ def _fill_or_drop(piece: int, blank: Blank, draft: Draft) -> None:
 def media_in_errors(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
     for result in t.where(RESULT):
-        if t.failed(result) and any(isinstance(item, Media) for item in t.content(result)):
+        if t.format.failed(t.nodes[result]) and any(isinstance(item, Media) for item in t.content(result)):
             yield Fault(result, "This result is marked as an error but holds more than text.", partial(_unflag, result))
 
 
@@ -197,8 +199,8 @@ def json_blocks(scene: Scene, _: None) -> Iterator[Fault]:
     def is_bad(block: Json) -> bool:
         return isinstance(block, dict) and "json" in block and not isinstance(block["json"], dict)
 
-    for result in t.where(RESULT):
-        if isinstance(blocks := t.get(result, "content"), list) and any(map(is_bad, blocks)):
+    for result, blocks in zip(t.where(RESULT), t.column(RESULT, "content"), strict=True):
+        if isinstance(blocks, list) and any(map(is_bad, blocks)):
             texts = [
                 replaced(b, ("json",), ABSENT) | {"text": as_text(b["json"]) or '""'} if is_bad(b) else b
                 for b in blocks
@@ -214,10 +216,8 @@ def json_blocks(scene: Scene, _: None) -> Iterator[Fault]:
 
 def bare_responses(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
-    for result in t.where(RESULT):
-        if not isinstance(response := t.get(result, "content"), dict) and (
-            response is not None or not t.content(result)
-        ):
+    for result, response in zip(t.where(RESULT), t.column(RESULT, "content"), strict=True):
+        if not isinstance(response, dict) and (response is not None or not t.content(result)):
             mend = partial(_set_content, result, {"output": response}, 'Wrapped the value in {"output": …}.')
             yield Fault(
                 result,

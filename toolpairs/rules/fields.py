@@ -5,7 +5,7 @@ from functools import partial
 
 from ..draft import Draft
 from ..nodes import ABSENT, replaced, spell, walk, word
-from ..pieces import CALL, MALFORMED, Json, Path
+from ..pieces import MALFORMED, Json, Path
 from .scene import Fault, Scene, quoted
 
 # A field inside one of these is the tool's own data, and one of this name holds the message together.
@@ -16,15 +16,17 @@ _CAUSE = "A response was probably sent back whole, or comes from another provide
 
 def unlisted_fields(scene: Scene, allowed: Mapping[str, Collection[str]]) -> Iterator[Fault]:
     """`allowed` lists the keys of each role, and under "call" those of a call."""
-    t, message = scene.transcript, -1
-    for piece, (kind, index) in enumerate(zip(t.kinds, t.owners, strict=True)):
-        is_call = kind == CALL and "call" in allowed and not t.format.pairs_by_name(t.nodes[piece])
-        if kind != MALFORMED and (is_call or index != message):
-            node = t.nodes[piece] if is_call and index == message else t.messages[index]
-            keys = allowed.get("call" if node is not t.messages[index] else word(node.get("role")))
-            if keys and (extra := [(key,) for key in node if key not in keys]):
-                yield _fault(piece, node is t.messages[index], list(extra))
-        message = index
+    t = scene.transcript
+    known = {role: frozenset(keys) for role, keys in allowed.items()}
+    common = frozenset.intersection(*(keys for role, keys in known.items() if role != "call"))
+    for index, message in enumerate(t.messages):
+        if isinstance(message, dict) and not common.issuperset(message):
+            keys = known.get(word(message.get("role")))
+            if keys and not keys.issuperset(message):
+                yield _fault(t.pieces_of(index).start, True, [(key,) for key in message if key not in keys])
+    for call in t.calls if "call" in known else ():
+        if not known["call"].issuperset(node := t.nodes[call]) and not t.format.pairs_by_name(node):
+            yield _fault(call, False, [(key,) for key in node if key not in known["call"]])
 
 
 def named_field(scene: Scene, _: None) -> Iterator[Fault]:

@@ -109,9 +109,10 @@ def outputs_without_id(scene: Scene, _: None) -> Iterator[Fault]:
 def misspelt_ids(scene: Scene, spelling: Spelling) -> Iterator[Fault]:
     t = scene.transcript
     longest = spelling.longest and ((scene.error and scene.error.limit) or spelling.longest)
-    ids = t.call_id_set - {None}
-    bad = set(filterfalse(re.compile(spelling.pattern).fullmatch, ids)) if spelling.pattern else set()  # type: ignore[arg-type]
-    bad |= {i for i in ids if i and (isinstance(i, OddId) or (longest and len(i) > longest))}
+    ids = list(filter(None, t.call_ids))
+    bad = set(filterfalse(re.compile(spelling.pattern).fullmatch, ids)) if spelling.pattern else set()
+    if OddId in set(map(type, ids)) or (longest and max(map(len, ids), default=0) > longest):
+        bad |= {i for i in ids if isinstance(i, OddId) or (longest and len(i) > longest)}
     for call in t.calls if bad else ():
         if (call_id := t.ids[call]) and call_id in bad:
             wanted = "a string" if isinstance(call_id, OddId) else spelling.words.format(longest=longest)
@@ -127,9 +128,12 @@ def misspelt_ids(scene: Scene, spelling: Spelling) -> Iterator[Fault]:
 def mismatched_results(scene: Scene, case: str) -> Iterator[Fault]:
     """`case` is what is wrong with the result: "nameless", "different" from its call, or "idless"."""
     t = scene.transcript
-    names = dict(zip(t.calls, t.of_calls("name"), strict=True))
+    names = dict(zip(t.calls, t.column(CALL, "name"), strict=True))
+    names |= zip(t.where(RESULT), t.column(RESULT, "name"), strict=True)
     for call, result in scene.pairing.pairs():
-        name, call_id, own_id = t.name(result), t.ids[call], t.ids[result]
+        name, call_id, own_id = names[result], t.ids[call], t.ids[result]
+        if name == names[call] and call_id == own_id:
+            continue
         if case == "nameless" and not name and word(names[call]):
             text = "This result has no tool name."
         elif case == "different" and name and (name != names[call] or (call_id and own_id and call_id != own_id)):

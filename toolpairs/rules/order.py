@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress, repeat
+from operator import not_
 
 from ..draft import Draft
 from ..marks import BRIDGE, CONTINUE, OPENING
@@ -81,8 +83,9 @@ def calls_after_model_turn(scene: Scene, _: None) -> Iterator[Fault]:
 
 def wrong_side(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
-    for piece in t.where(CALL + RESULT):
-        if not t.format.fits(t.kinds[piece], t.messages[t.owners[piece]]):
+    for kind in (CALL, RESULT):
+        fitting = map(t.format.fits, repeat(kind), t.holders(kind))
+        for piece in compress(t.where(kind), map(not_, fitting)):
             what = "call is not in an assistant's" if t.kinds[piece] == CALL else "result is in the assistant's"
             mend = partial(_move, [piece], piece, "Moved it into a message of the right role.")
             yield Fault(piece, f"This {what} message.", mend, "A whole exchange was probably stored as one message.")
@@ -126,7 +129,7 @@ def text_beside_results(scene: Scene, _: None) -> Iterator[Fault]:
 def text_after_calls(scene: Scene, up_to: str) -> Iterator[Fault]:
     """`up_to` is a pattern for what must follow the text, for it to count."""
     t = scene.transcript
-    for match in re.finditer(f"c[{SPOKEN}]*", t.kinds) if "ca" in t.kinds else ():
+    for match in re.finditer(f"(?<!c)c[kcCR]*+a[{SPOKEN}]*", t.kinds):
         texts = [m.start() for m in re.compile(f"a(?={up_to})").finditer(t.kinds, *match.span())]
         if texts := [piece for piece in texts if all(isinstance(item, str) for item in t.content(piece))]:
             first = match.start()

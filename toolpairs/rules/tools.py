@@ -5,7 +5,7 @@ from functools import partial
 
 from ..draft import Draft
 from ..nodes import dig, replaced, word
-from ..pieces import RESULT, SERVER_CALL, SERVER_RESULT, USER
+from ..pieces import CALL, RESULT, SERVER_CALL, SERVER_RESULT, USER
 from .pairs import label
 from .scene import Fault, Scene, quoted
 
@@ -62,7 +62,7 @@ def missing_tool_config(scene: Scene, _: None) -> Iterator[Fault]:
 
 
 def _declare(piece: int, draft: Draft) -> None:
-    names = list(dict.fromkeys(filter(None, map(word, draft.transcript.of_calls("name")))))
+    names = list(dict.fromkeys(filter(None, map(word, draft.transcript.column(CALL, "name")))))
     description = "[toolpairs] A placeholder for a tool that the history uses. Do not call it."
     schema = {"json": {"type": "object", "properties": {}}}
     tools = [{"toolSpec": {"name": name, "description": description, "inputSchema": schema}} for name in names]

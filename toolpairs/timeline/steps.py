@@ -73,7 +73,7 @@ class Steps:
     @cached_property
     def _names(self) -> dict[int, str]:
         t = self.transcript
-        names = zip(t.calls, t.of_calls("name"), strict=True)
+        names = zip(t.calls, t.column(CALL, "name"), strict=True)
         own = {call: name[:64] if isinstance(name, str) and name else "(no name)" for call, name in names}
         return own | {call: t.name(call)[:64] for call in t.where(SERVER_CALL)}
 

@@ -1,0 +1,49 @@
+"""How time grows with size: on awkward shapes, and for each strategy and export."""
+
+import json
+from functools import partial
+
+import toolpairs
+from toolpairs.script import call, result, user
+
+from ..conversations import WIRE, render
+from .inputs import awkward, run
+from .timing import TOOLPAIRS, best, command, head, ms, row
+
+
+def shapes(_seed, _folder):
+    head("`fix` on awkward shapes, in the slowest of the six request formats", "Shape", "2,000", "20,000", "Growth")
+    small, large = awkward(2_000), awkward(20_000)
+    for shape in small:
+        times = [
+            best(*(partial(toolpairs.fix, render(scripts[shape], name)) for scripts in (small, large)), rounds=2)
+            for name in WIRE
+        ]
+        first, second = max(times, key=lambda pair: pair[1])
+        row(shape, ms(first), ms(second), f"{second / first:.0f} times")
+
+
+def options(seed, folder):
+    head("The command line, start-up included", "Command", "10", "1,000", "100,000", "One 50 MB result")
+    huge = [
+        user("Read it."),
+        call("c1", "read"),
+        result("c1", "read", "many words " * 4_600_000),
+        call("c2", "read"),
+        user("Stop."),
+    ]
+    paths = []
+    for number, script in enumerate([*(run(size, seed, max(0.01, 2 / size)) for size in (10, 1_000, 100_000)), huge]):
+        paths.append(folder / f"{number}.json")
+        paths[-1].write_text(json.dumps(render(script, "anthropic")))
+    report = ["report", "-o", folder / "report.html"]
+    for words in (
+        ["check"],
+        *(["fix", "--strategy", name] for name in ("recover", "repair", "normalize", "remove")),
+        ["fix", "--keep-tokens", "8000"],
+        ["fix", "--to", "openai-chat"],
+        ["fix", "--redact"],
+        report,
+    ):
+        name = "report" if words is report else " ".join(words)
+        row(f"`{name}`", *(ms(command(TOOLPAIRS, *words, path, home=folder)[0]) for path in paths))
