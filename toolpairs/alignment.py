@@ -2,24 +2,24 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import pairwise
+from operator import lt
 
 
-def in_place(origins: Sequence[int | None]) -> set[int]:
-    """Return the positions of a longest run of origins that still increase."""
-    known = [(origin, at) for at, origin in enumerate(origins) if origin is not None]
-    if all(first[0] < second[0] for first, second in pairwise(known)):
-        return {at for _, at in known}
-    tails: list[int] = []  # the smallest origin that ends a run of each length
+def out_of_place(origins: Sequence[int | None]) -> set[int]:
+    """Return the fewest positions without which the origins increase. None, a new item, is always among them."""
+    known = [origin for origin in origins if origin is not None]
+    if all(map(lt, known, known[1:])):
+        return {at for at, origin in enumerate(origins) if origin is None}
+    tails: list[int] = []  # the smallest origin that ends an increasing run of each length
     ends: list[int] = []
     previous: dict[int, int | None] = {}
-    for origin, at in known:
-        length = bisect_left(tails, origin)
-        if tails[length : length + 1] != [origin]:
+    for at, origin in enumerate(origins):
+        if origin is not None and tails[(length := bisect_left(tails, origin)) : length + 1] != [origin]:
             tails[length : length + 1], ends[length : length + 1] = [origin], [at]
             previous[at] = ends[length - 1] if length else None
-    kept, last = set(), ends[-1] if ends else None
+    displaced = set(range(len(origins)))
+    last: int | None = ends[-1]
     while last is not None:
-        kept.add(last)
+        displaced.remove(last)
         last = previous[last]
-    return kept
+    return displaced

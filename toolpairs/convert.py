@@ -176,7 +176,7 @@ class _Messages:
     def _order(self) -> list[int]:
         """Chat wants each result right after its turn, also where the source lets it stand further off."""
         t, pairing = self.t, self.pairing
-        allowed = {result: call for call, result in pairing.pairs()} | pairing.distant
+        allowed = pairing.paired | pairing.distant
         return sorted(
             (
                 piece

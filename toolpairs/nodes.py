@@ -10,6 +10,7 @@ import orjson
 from .pieces import Json, Node, Path
 
 ABSENT: Final = object()
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=repr)
 
 
 def dig(node: Json, *path: str | int) -> Json:
@@ -62,7 +63,7 @@ def spell(path: Path) -> str:
 
 
 def as_text(value: Json) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=repr)
+    return value if isinstance(value, str) else _ENCODER.encode(value)
 
 
 def parsed(text: str) -> Json:

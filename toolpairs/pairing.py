@@ -3,10 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 
 from .nodes import word
 from .pieces import CALL, MALFORMED, NEUTRAL, RESULT, SERVER_CALL, SERVER_RESULT
@@ -40,9 +39,9 @@ class Pairing:
         self._claimed: dict[int, int] = {}  # call → its result, where that stands outside its run
         self._member_cache: dict[Batch, dict[str | tuple[str], list[int]]] = {}
 
-        strays = self._pair_runs()
-        if strays:
-            self._place_strays(sorted(strays))
+        self._strays = sorted(self._pair_runs())
+        if self._strays:
+            self._place_strays(self._strays)
         self._find_open_calls(pending)
 
     @property
@@ -265,19 +264,19 @@ class Pairing:
 
     # Every pair, for those who need more than the faults
 
-    def pairs(self) -> Iterator[tuple[int, int]]:
-        """Yield each call that is answered in its own run, with that result."""
+    @cached_property
+    def paired(self) -> dict[int, int]:
+        """The call of each result that stands in its own run. The regular ones simply come in the same order."""
         t = self.transcript
-        for match in t.format.batch.finditer(t.kinds):
-            if batch := self.batches.get(match.start()):
-                yield from batch.answers.items()
-            else:
-                yield from zip(range(*match.span(1)), range(*match.span(2)), strict=True)
+        calls = filterfalse(self.home.__contains__, t.calls)
+        results = filterfalse({*self.home, *self._strays}.__contains__, t.where(RESULT))
+        paired = dict(zip(results, calls, strict=True))
+        return paired | {result: call for batch in self.batches.values() for call, result in batch.answers.items()}
 
     @cached_property
     def call_of(self) -> dict[int, int]:
         """The call of every result that has one, server tools included."""
-        return {r: c for c, r in self.pairs()} | self.displaced | self.duplicates | self.distant | self.server_pairs
+        return {**self.paired, **self.displaced, **self.duplicates, **self.distant, **self.server_pairs}
 
     @cached_property
     def results_of(self) -> dict[int, list[int]]:

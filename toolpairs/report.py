@@ -4,6 +4,7 @@ import base64
 import hashlib
 import zlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import PurePath
@@ -46,6 +47,9 @@ def build_report(document: Document, source: Source, plan: Plan) -> Report:
     name = "transcript" if plan.redact else PurePath(source.name).stem
     data = dump(_data(revision, plan) | {"fileName": f"{name}.fixed{document.suffix}"})
     error = _error_text(revision, source.options(plan.options).error, redact=plan.redact)
+    with ThreadPoolExecutor() as pool:  # zlib works while Python searches
+        packed_data, packed_fixed = pool.submit(_packed, data), pool.submit(_packed, fixed)
+        secrets = find_secrets(b"".join([fixed, dump(_left_behind(revision)), dump(error)]))
     script = asset("timeline.js") + asset("report.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     title = "Redacted transcript" if plan.redact else replace(source, name=PurePath(source.name).name).label
@@ -57,15 +61,20 @@ def build_report(document: Document, source: Source, plan: Plan) -> Report:
 <title>{escape(title)} · toolpairs</title>
 <style>{asset("timeline.css")}{asset("report.css")}</style>
 {_body(revision, plan, title, error)}
-<script type="text/plain" id="report-data">{_packed(data)}</script>
-<script type="text/plain" id="fixed-data">{_packed(fixed)}</script>
+<script type="text/plain" id="report-data">{packed_data.result()}</script>
+<script type="text/plain" id="fixed-data">{packed_fixed.result()}</script>
 <script type="module">{script}</script>
 </html>
 """
-    secrets = find_secrets(data + error.encode(errors="replace")) or find_secrets(fixed)
     return Report(
         page.encode(errors="backslashreplace"), markdown(revision, plan), secrets, bool(errors_in(outcome.findings))
     )
+
+
+def _left_behind(revision: Revision) -> list[Json]:
+    """Return the original messages that the fixed file no longer holds as they were."""
+    kept = set(map(id, revision.transcript.messages))
+    return [message for message in revision.first.transcript.messages if id(message) not in kept]
 
 
 def _packed(data: bytes) -> str:
@@ -94,9 +103,10 @@ def _data(revision: Revision, plan: Plan) -> dict[str, Json]:
     first = original.first_fault()
     return {
         "view": payload,
+        # Each preview stands beside its full text, where compression makes it all but free.
         "steps": [
-            ([list(block) for block in steps.blocks(row)], dump(steps.raw(row), indent=True).decode())
-            for steps, row in rows
+            (list(map(tuple, steps.blocks(row))), dump(steps.raw(row), indent=True).decode(), preview)
+            for (steps, row), preview in zip(rows, payload["table"].pop("previews"), strict=True)
         ],
         "notes": notes,
         "start": view.line_of[first] if len(original) else 0,

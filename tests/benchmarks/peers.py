@@ -18,7 +18,7 @@ from toolpairs.places import SAMPLES
 
 from ..conversations import LOGS, STORES, WIRE, render, render_log, session
 from .inputs import run
-from .timing import OFFLINE, TOOLPAIRS, best, command, fastest, head, ratio
+from .timing import OFFLINE, TOOLPAIRS, best, command, fastest, head, ms, ratio
 
 COLUMNS = ("Work", "toolpairs", "Peer", "Ratio", "Goal", "")
 SIZES = (1_000, 10_000, 100_000)
@@ -55,7 +55,7 @@ def library(seed, _):
             "fix": (partial(toolpairs.fix, body, provider="openai"), 1),
         }
         peer = partial(sanitize_messages_for_tool_calling, messages)
-        *ours, theirs = best(*(work for work, _ in works.values()), peer, rounds=15 if size < 100_000 else 5)
+        *ours, theirs = best(*(work for work, _ in works.values()), peer, repeats=max(20_000 // size, 1))
         for (name, (_, goal)), seconds in zip(works.items(), ours, strict=True):
             ratio(f"`{name}`, {size:,}", seconds, theirs, goal)
 
@@ -68,7 +68,11 @@ def trimming(seed, _):
         messages = toolpairs.fix(chat(size, seed)).data["messages"]
         half = compact(messages, max_tokens=10**12).tokens_before // 2
         ours = partial(toolpairs.fix, messages, strategy="none", keep_messages=size // 2)
-        ratio(f"by messages, {size:,}", *best(ours, partial(compact, messages, max_tokens=half)), 0.2)
+        ratio(
+            f"by messages, {size:,}",
+            *best(ours, partial(compact, messages, max_tokens=half), repeats=max(20_000 // size, 1)),
+            0.2,
+        )
     messages = toolpairs.fix(chat(1_000, seed)).data["messages"]
     litellm = _litellm()
     half = litellm.token_counter(model="gpt-4", messages=messages) // 2
@@ -98,7 +102,8 @@ def files(seed, _):
         def theirs(pieces=pieces):
             return [orjson.dumps(value) for value in [orjson.loads(piece) for piece in pieces]]
 
-        ratio(name, *best(ours, theirs, rounds=3), 2)
+        own, peer, paused = best(ours, theirs, _collector_paused()(theirs), rounds=3)
+        ratio(f"{name} (peer with the collector paused: {ms(paused)})", own, peer, 2)
 
 
 def commands(seed, folder):

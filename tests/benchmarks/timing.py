@@ -12,15 +12,15 @@ TOOLPAIRS = str(Path(sys.executable).with_name("toolpairs"))
 OFFLINE = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True"}
 
 
-def best(*works, rounds=5):
+def best(*works, rounds=5, repeats=1):
     """Return the least CPU time of each, taken in turns so that both meet the same noise."""
     times = [[] for _ in works]
     for _ in range(rounds):
         for own, work in zip(times, works, strict=True):
             gc.collect()
             start = time.process_time()
-            kept = work()
-            own.append(time.process_time() - start)
+            kept = [work() for _ in range(repeats)]
+            own.append((time.process_time() - start) / repeats)
             del kept
     return [min(own) for own in times]
 

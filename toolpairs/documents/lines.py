@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from ..alignment import in_place
+from ..alignment import out_of_place
 from ..errors import UnreadableError
 from ..formats import recognise
 from ..jsontext import dump
@@ -70,16 +70,18 @@ class LineLog(Document):
         for source in self._sources:
             if (revision := mend(source)) and revision.parent:
                 self.edit(source, _steps(revision), edits)
-        unchanged = {id(record): self.lines[index] for index, record in self.records.items()} if edits.after else {}
-        for index in range(-1, len(self.lines)):
+        unchanged = {id(record): self.lines[index] for index, record in self.records.items() if index in edits.records}
+        position = 0
+        for index in sorted(edits.records.keys() | edits.after.keys()):
             model = self.lines[max(index, 0)]
-            if index in edits.records:
-                written = [with_ending_of(model, dump(record)) for record in objects([edits.records[index]])]
-            else:
-                written = [model] if index >= 0 else []
-            written += [unchanged.get(id(r)) or with_ending_of(model, dump(r)) for r in edits.after.get(index, ())]
-            is_last = index == len(self.lines) - 1 and index not in edits.after
-            yield from (line if is_last or line.endswith(b"\n") else line + b"\n" for line in written)
+            own = objects([edits.records[index]]) if index in edits.records else []
+            written = self.lines[position : index + (index not in edits.records)]
+            written += [
+                unchanged.get(id(r)) or with_ending_of(model, dump(r)) for r in own + edits.after.get(index, [])
+            ]
+            yield b"".join(line if line.endswith(b"\n") else line + b"\n" for line in written)
+            position = index + 1
+        yield from self.lines[position:]
 
     def redacted(self) -> Self:
         times = sorted({word(record.get("timestamp")) for record in self.records.values()})
@@ -94,8 +96,8 @@ class LineLog(Document):
 
 def _steps(revision: Revision) -> list[Step]:
     origins = revision.message_origins
-    stays = in_place(origins)
-    return [Step(message, origins[at], at in stays) for at, message in enumerate(revision.transcript.messages)]
+    moved = out_of_place(origins)
+    return [Step(message, origins[at], at not in moved) for at, message in enumerate(revision.transcript.messages)]
 
 
 def is_message(record: Json) -> bool:

@@ -92,7 +92,8 @@ class Format(ABC):
     def content(self, kind: str, node: Json) -> list[Content]:
         """Return what a piece other than a call says."""
         path = self.path(kind, node, "content")
-        return read_content(dig(node, *path) if path else node)
+        value = dig(node, *path) if path else node
+        return [value] if isinstance(value, str) else read_content(value)
 
     def failed(self, result: Node) -> bool:
         return self.get(RESULT, result, "failed") in (True, "error")

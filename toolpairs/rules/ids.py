@@ -130,7 +130,7 @@ def mismatched_results(scene: Scene, case: str) -> Iterator[Fault]:
     t = scene.transcript
     names = dict(zip(t.calls, t.column(CALL, "name"), strict=True))
     names |= zip(t.where(RESULT), t.column(RESULT, "name"), strict=True)
-    for call, result in scene.pairing.pairs():
+    for result, call in scene.pairing.paired.items():
         name, call_id, own_id = names[result], t.ids[call], t.ids[result]
         if name == names[call] and call_id == own_id:
             continue

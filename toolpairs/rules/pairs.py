@@ -1,13 +1,15 @@
 """Checks on what pairing found. The strategies mend these, so the faults carry no fix of their own."""
 
+import re
 from collections.abc import Iterator
 
 from ..pieces import ASSISTANT, CALL, MALFORMED, NEUTRAL, RESULT, SPOKEN, SYSTEM, USER
-from ..relink import is_alike, relinks
-from ..strategies import says_the_same
+from ..strategies.mender import says_the_same
+from ..strategies.relink import is_alike, relinks
 from ..transcript import Transcript
 from .scene import Fault, Scene, quoted
 
+_USER_TURN = re.compile("[ur?]*+")
 _MANGLED = "An id was probably cut or prefixed on one side only."
 _INVENTED = "The call and its result were probably given different ids."
 
@@ -61,7 +63,7 @@ def _is_behind_text(scene: Scene, result: int, call: int) -> bool:
     """Where user messages merge into one turn, a result behind user content is in the right turn but not first."""
     t, start = scene.transcript, scene.pairing.home[call].turn_end
     merged = t.format.vendor == "anthropic" and call < result
-    return merged and sum(t.kinds.count(kind, start, result) for kind in USER + RESULT + MALFORMED) == result - start
+    return merged and _USER_TURN.fullmatch(t.kinds, start, result) is not None
 
 
 def displaced_results(scene: Scene, _: None) -> Iterator[Fault]:

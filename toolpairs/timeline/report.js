@@ -22,6 +22,7 @@ function clipped(text) {
 
 const report = await (await unpack("report-data")).json();
 const { view, steps, notes } = report;
+view.table.previews = steps.map(([, , preview]) => preview);
 const texts = steps.map(([blocks]) => blocks.flat().join("\n").toLowerCase());
 
 function showStep(pane, line) {

@@ -12,7 +12,7 @@ from ..nodes import as_text
 from ..pieces import ASSISTANT, CALL, NEUTRAL, REASONING, RESULT, ROLES, SERVER_CALL, SERVER_RESULT, SPOKEN, Json
 from ..verdict import errors_in, read_against
 
-_PREVIEW = 110
+_ALL_PREVIEWS = 6_000_000  # characters; they all go to the browser at once
 _SIDES = str.maketrans(dict.fromkeys(SPOKEN, ASSISTANT))
 _LABELS = {
     REASONING: "reasoning",
@@ -46,6 +46,7 @@ class Steps:
         self.row_of = list(accumulate(opens, initial=-1))[1:]
         self.roles = "".join(compress(sides, opens))
         self.indexes = list(compress(t.owners, opens))
+        self._width = min(max(_ALL_PREVIEWS // (len(self.starts) or 1), 60), 180)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -61,21 +62,21 @@ class Steps:
         return ROLES[self.roles[row]]
 
     def tools(self, row: int) -> str:
-        t, first = self.transcript, self.starts[row]
-        if self.roles[row] == RESULT:
-            names = self._names
-            return names.get(self.diagnosis.pairing.call_of.get(first, -1)) or t.name(first)[:64]
-        if self.roles[row] != ASSISTANT:
-            return ""
-        called = [self._names[piece] for piece in self.pieces(row) if piece in self._names]
+        role, names = self.roles[row], self._names
+        if role == RESULT:
+            result = self.starts[row]
+            return names.get(self.diagnosis.pairing.call_of.get(result, -1)) or self.transcript.name(result)[:64]
+        called = [names[piece] for piece in self.pieces(row) if piece in names] if role == ASSISTANT else []
         return ", ".join(called) if len(called) < 4 else f"{', '.join(called[:2])} +{len(called) - 2:,}"
 
     @cached_property
     def _names(self) -> dict[int, str]:
         t = self.transcript
-        names = zip(t.calls, t.column(CALL, "name"), strict=True)
-        own = {call: name[:64] if isinstance(name, str) and name else "(no name)" for call, name in names}
-        return own | {call: t.name(call)[:64] for call in t.where(SERVER_CALL)}
+        return {
+            call: name[:64] if name and isinstance(name, str) else "(no name)"
+            for kind in (CALL, SERVER_CALL)
+            for call, name in zip(t.where(kind), t.column(kind, "name"), strict=True)
+        }
 
     def preview(self, row: int) -> str:
         """Return the start of the first text that is not reasoning, or else of the reasoning."""
@@ -85,9 +86,9 @@ class Steps:
                 if not isinstance(item, str):
                     fallback = fallback or f"[{item[0]}]"
                 elif t.kinds[piece] == REASONING:
-                    fallback = fallback or f"(thinking) {item[:_PREVIEW]}"
+                    fallback = fallback or f"(thinking) {item[: self._width]}"
                 elif item:
-                    return item[:_PREVIEW]
+                    return item[: self._width]
         return fallback
 
     @cached_property

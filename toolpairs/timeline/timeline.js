@@ -320,10 +320,10 @@ export class Timeline {
       const lines = pane.arcs[kind];
       let [drawn, crossing] = [0, 0];
       for (let at = 0; at < lines.length && drawn < MOST_ARCS; at += 2) {
-        const [from, to] = [y(lines[at]), y(lines[at + 1])];
+        const [to, from] = [y(lines[at]), y(lines[at + 1])];
         const [top, bottom] = from < to ? [from, to] : [to, from];
         if (bottom < 0 || top > height || top === bottom) continue;
-        if (kind === "paired" && this.shown[this.positions[lines[at]]] < 0) continue;
+        if (this.shown[this.positions[lines[at]]] < 0 || this.shown[this.positions[lines[at + 1]]] < 0) continue;
         if (!inSight(top) && !inSight(bottom) && crossing++ > 2) continue;
         const span = (bottom - top) / ROW;
         const widest = kind === "displaced" ? x - 6 : x * 0.66;

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from ..alignment import in_place
+from ..alignment import out_of_place
 from ..draft import Edit
 from ..errors import RefusedError
 from ..mending import Origin, Revision
@@ -47,7 +47,7 @@ class Pane:
     column: Column
     steps: Steps
     origins: list[int | None]  # the original row of each row
-    stays: set[int] | None  # None: every row is where it was
+    newcomers: set[int] = field(default_factory=set)  # the rows that are new, or have moved
     reasons: dict[int, list[Edit]] = field(default_factory=dict)  # by original row
     additions: dict[int, list[Edit]] = field(default_factory=dict)  # by own row
     rows: list[int] = field(default_factory=list)
@@ -74,9 +74,9 @@ class View:
     def _pane(self, column: Column) -> Pane:
         revision, row_of = column.revision, self.original.row_of
         if not (revision and revision.parent):
-            return Pane(column, self.original, list(range(len(self.original))), None)
+            return Pane(column, self.original, list(range(len(self.original))))
         steps, sources = Steps(revision.diagnosis), revision.origins
-        pane = Pane(column, steps, [], None, defaultdict(list), defaultdict(list))
+        pane = Pane(column, steps, [], reasons=defaultdict(list), additions=defaultdict(list))
         pane.origins = [row_of[s] if isinstance(s, int) else None for s in map(sources.__getitem__, steps.starts)]
         added_at: dict[Edit, int] = {}
         for piece in [piece for piece, source in enumerate(sources) if not isinstance(source, int)]:
@@ -96,7 +96,7 @@ class View:
                 pane.reasons[row_of[origin]].append(edit)
                 if edit.action == "moved" and len(self.original.pieces(row_of[origin])) == 1:
                     moved.add(row_of[origin])
-        pane.stays = in_place([None if origin in moved else origin for origin in pane.origins])
+        pane.newcomers = out_of_place([None if origin in moved else origin for origin in pane.origins])
         self._note_regrouping(pane, sources)
         return pane
 
@@ -115,7 +115,7 @@ class View:
         """Group the rows that are new or have moved by the original row that they come after."""
         inserts: dict[int, list[int]] = defaultdict(list)
         anchor, previous = -1, -1
-        for row in sorted(set(range(len(pane.steps))) - pane.stays) if pane.stays is not None else ():
+        for row in sorted(pane.newcomers):
             if row - 1 != previous and (origin := pane.origins[row - 1]) is not None:
                 anchor = origin
             inserts[anchor].append(previous := row)
@@ -183,8 +183,7 @@ class View:
             for row, original in zip(pane.rows, self.original_at, strict=True)
         ]
         special = {self.line_of[row] for row in pane.reasons} | {pane.lines[row] for row in pane.additions}
-        if pane.stays is not None:
-            special.update(pane.lines[row] for row in set(range(len(steps))) - pane.stays)
+        special.update(pane.lines[row] for row in pane.newcomers)
         cells = self.original_at.copy()
         for line in sorted(special):
             marks[line] = self.mark(pane, line)
@@ -220,22 +219,19 @@ class View:
 
 
 def _arcs(steps: Steps, lines: list[int]) -> dict[str, list[int]]:
-    """Each kind of arc has a flat list: two lines for each pair, and one for each lone half."""
+    """Each kind of arc has a flat list: the lines of each result and its call, or of each lone half."""
     pairing, row_of = steps.diagnosis.pairing, steps.row_of
 
-    def pairs(calls_and_results: list[tuple[int, int]]) -> list[int]:
-        return [lines[row_of[piece]] for pair in calls_and_results for piece in pair]
+    def pairs(call_of: dict[int, int]) -> list[int]:
+        return [lines[row_of[piece]] for pair in call_of.items() for piece in pair]
 
     def halves(pieces: list[int]) -> list[int]:
         return list(dict.fromkeys(lines[row_of[piece]] for piece in pieces))
 
-    def flipped(call_of: dict[int, int]) -> list[tuple[int, int]]:
-        return [(call, result) for result, call in call_of.items()]
-
     return {
-        "paired": pairs([*pairing.pairs(), *flipped(pairing.distant)]),
-        "displaced": pairs(flipped(pairing.displaced)),
-        "duplicate": pairs(flipped(pairing.duplicates)),
+        "paired": pairs(pairing.paired) + pairs(pairing.distant),
+        "displaced": pairs(pairing.displaced),
+        "duplicate": pairs(pairing.duplicates),
         "dangling": halves(pairing.dangling),
         "pending": halves(pairing.pending),
         "orphan": halves(pairing.orphans),

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 
-from .pairing import Batch, Pairing
-from .transcript import Transcript
+from ..pairing import Batch, Pairing
+from ..transcript import Transcript
 
 _TELLING = 8  # an id this long doesn't turn up inside another by chance
 _MOST_COMPARISONS = 250_000
