@@ -27,13 +27,13 @@ _TAGS = _words("""
 """)
 _SETTINGS = _words("""
     store stream prefix async thought is_error isError providerExecuted isSidechain isCompactSummary isMeta
-    approve approved lc ordinal num_turns index max_tokens budget_tokens weight parallel_tool_calls
+    approve approved lc ordinal num_turns max_tokens budget_tokens weight parallel_tool_calls
 """)
 _KEYS = (
     _TAGS
     | _SETTINGS
     | _words("""
-    messages input contents output values channel_values body params request modelInput message payload kwargs data
+    index messages input contents output values channel_values body params request modelInput message payload kwargs data
     content parts text thinking summary encrypted_content reasoning reasoning_content refusal redactedContent
     tool_calls toolCalls invalid_tool_calls additional_kwargs function function_call custom arguments args result
     toolUse toolResult json reasoningContent reasoningText functionCall functionResponse function_response response
@@ -56,6 +56,9 @@ _VOCABULARY = _words("""
     attachment progress compact_boundary session_meta response_item event_msg turn_context compacted thread_rolled_back
 """) | {marks.SKIP_SIGNATURE, marks.SKIP_SIGNATURE_TEXT}
 _ADDED = {marks.NO_RESULT, marks.NO_OUTPUT, marks.OPENING, marks.BRIDGE, marks.CONTINUE, marks.NO_REASONING}
+_COUNTS = ("lc", "ordinal", "num_turns", "max_tokens", "budget_tokens", "weight")
+_PAYLOADS = ("arguments", "args", "input", "output", "response", "json", "value", "result", "parameters")
+_HISTORIES = ("input", "output")  # as lists, these hold Responses items
 _JSON_TEXT = ("arguments", "args", "input")
 
 
@@ -88,16 +91,23 @@ class Redactor:
             if kind != MALFORMED:
                 self._tags.update((word(t.ids[piece]), t.name(piece), word(t.get(piece, "item_id"))))
 
-    def scrub(self, value: Json, key: str = "") -> Json:
+    def scrub(self, value: Json, key: str = "", *, in_content: bool = False) -> Json:
         if isinstance(value, dict):
-            return {k if k in self._keys else f"key-{self._number(k)}": self.scrub(v, k) for k, v in value.items()}
+            in_content = in_content or key in _PAYLOADS or (bool(key) and key not in _KEYS)
+            return {self._key(name): self.scrub(own, name, in_content=in_content) for name, own in value.items()}
         if isinstance(value, list):
-            return [self.scrub(item, key) for item in value]
+            return [
+                self.scrub(item, "" if key in _HISTORIES and isinstance(item, dict) else key, in_content=in_content)
+                for item in value
+            ]
         if isinstance(value, str):
             return self._string(value, key)
-        if value is None or key in _SETTINGS:
+        if not value or (key in _SETTINGS and not in_content and (value is True or key in _COUNTS)):
             return value
-        return self._number((type(value), repr(value))) if value else value
+        return self._number((type(value), repr(value)))
+
+    def _key(self, name: str) -> str:
+        return name if name in self._keys else f"key-{self._number(name)}"
 
     def _string(self, text: str, key: str) -> str:
         if not text or text.isspace() or text in _ADDED:

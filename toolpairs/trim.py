@@ -54,6 +54,9 @@ class Cuts:
             index = further
         return index
 
+    def is_safe(self, index: int) -> bool:
+        return self._next_after(index) == index
+
     def _next_after(self, index: int) -> int:
         """Return `index` if a cut before that message is safe, or else a later index to try."""
         t = self.transcript
@@ -81,20 +84,24 @@ def trim(draft: Draft, pairing: Pairing, budget: Budget) -> Cut:
     is_held = {t.owners[piece] for piece in t.where(SYSTEM)}
     held = sorted(is_held)
     held_cost = [0, *accumulate(map(costs.of, held))]
-    need, index = None, asked
+
+    def kept_and_need(index: int) -> tuple[list[int], int | None, int]:
+        older, asker = bisect_left(held, index), _opener(t, index)
+        extra = [] if asker is None or asker in is_held else [asker]
+        return extra, asker, held_cost[older] + sum(map(costs.of, extra)) + costs.from_here(index)
+
+    index = asked
     while (index := cuts.first_safe(index)) < count:
         if _starts_a_turn(t, index):
-            older, asker = bisect_left(held, index), _opener(t, index)
-            extra = [] if asker is None or asker in is_held else [asker]
-            need = held_cost[older] + sum(map(costs.of, extra)) + costs.from_here(index)
+            extra, asker, need = kept_and_need(index)
             if need <= budget.size:
-                _cut(draft, index, sorted(held[:older] + extra), asker)
+                _cut(draft, index, sorted(held[: bisect_left(held, index)] + extra), asker)
                 return Cut(asked, index)
         index += 1
-    needs = f"need {need:,}" if need else "need more"
+    last = next((i for i in reversed(range(count)) if cuts.is_safe(i) and _starts_a_turn(t, i)), 0)
     raise RefusedError(
         f"Can't trim to {budget.size:,} {budget.unit}: the system prompt, the user's request and the newest "
-        f"turn with its results {needs}. Raise the budget."
+        f"turn with its results need {kept_and_need(last)[2]:,}. Raise the budget."
     )
 
 
@@ -146,13 +153,19 @@ class _Costs:
 
     def from_here(self, index: int) -> int:
         length = len(self.t.messages) - index
+        while self.in_tokens and len(self.tail) <= length:
+            self._count_more()
         return self.tail[length] if self.in_tokens else length
 
     def first_within(self, size: int) -> int:
         count = len(self.t.messages)
         if not self.in_tokens:
             return max(count - size, 0)
-        while self.tail[-1] <= size and (stop := count + 1 - len(self.tail)) > 0:
-            chunk = message_tokens(self.t, range(max(stop - _TOKEN_CHUNK, 0), stop))
-            self.tail[-1:] = accumulate(reversed(chunk), initial=self.tail[-1])
+        while self.tail[-1] <= size and len(self.tail) <= count:
+            self._count_more()
         return count - max(bisect_left(self.tail, size + 1) - 1, 0)
+
+    def _count_more(self) -> None:
+        stop = len(self.t.messages) + 1 - len(self.tail)
+        chunk = message_tokens(self.t, range(max(stop - _TOKEN_CHUNK, 0), stop))
+        self.tail[-1:] = accumulate(reversed(chunk), initial=self.tail[-1])

@@ -32,6 +32,10 @@ def claims(record: Json) -> bool:
     return isinstance(record, dict) and "uuid" in record and "parentUuid" in record and "type" in record
 
 
+def _reply_of(record: Node) -> tuple[bool, str]:
+    return bool(record.get("isSidechain")), word(dig(record, "message", "id"))
+
+
 class ClaudeCodeSession(LineLog):
     kind = "Claude Code session"
 
@@ -50,7 +54,7 @@ class ClaudeCodeSession(LineLog):
         self._line_of = {r["uuid"]: index for index, r in self.records.items() if isinstance(r.get("uuid"), str)}
         self._parent: dict[int, int] = {}
         self._children: dict[int, list[int]] = defaultdict(list)
-        self._same_message: dict[str, list[int]] = defaultdict(list)
+        self._same_message: dict[tuple[bool, str], list[int]] = defaultdict(list)
         previous: dict[bool, int] = {}
         for index in sorted(self._line_of.values()):
             record = self.records[index]
@@ -63,8 +67,8 @@ class ClaudeCodeSession(LineLog):
             if parent is not None:
                 self._parent[index] = parent
                 self._children[parent].append(index)
-            if record.get("type") == "assistant" and (message_id := word(dig(record, "message", "id"))):
-                self._same_message[message_id].append(index)
+            if record.get("type") == "assistant" and word(dig(record, "message", "id")):
+                self._same_message[_reply_of(record)].append(index)
             previous[side] = index
 
     def _is_message(self, index: int) -> bool:
@@ -122,7 +126,7 @@ class ClaudeCodeSession(LineLog):
             if self.records[index]["type"] == "user":
                 history[index] = None
             elif index not in history:
-                turn = self._same_message.get(word(dig(self.records[index], "message", "id")), [index])
+                turn = self._same_message.get(_reply_of(self.records[index]), [index])
                 history.update(dict.fromkeys(turn + sorted(filter(self._answers, self._hanging(turn, on_chain)))))
         return list(history)
 
@@ -204,12 +208,12 @@ class _Splice:
 
     def _new_line(self, message: Node, like: Node, previous: Node, number: int) -> Node:
         name = str(uuid.uuid5(uuid.NAMESPACE_OID, f"toolpairs {like['uuid']} {number} {len(self.records)}"))
-        if message["role"] == "assistant":
-            turn = previous["message"] if previous.get("type") == "assistant" else {}
+        if message.get("role") == "assistant":
+            turn = previous.get("message") if previous.get("type") == "assistant" else None
             message = {
-                "id": turn.get("id") or f"msg_{name[-12:]}",
+                "id": dig(turn, "id") or f"msg_{name[-12:]}",
                 "type": "message",
-                "model": turn.get("model") or "<synthetic>",
+                "model": dig(turn, "model") or "<synthetic>",
                 **message,
             }
         copied = {key: like[key] for key in _COPIED if key in like}

@@ -60,13 +60,13 @@ class CodexRollout(LineLog):
                 history = [step.message for step in placed]
                 if history != dig(record, *_HISTORY):
                     edits.records[index] = replaced(record, _HISTORY, history)
-            elif [step.message for step in placed] != [record["payload"]]:
+            elif [step.message for step in placed] != [record.get("payload")]:
                 edits.records[index] = None
                 edits.after[index] += [self._line(step, indexes, record, offset) for offset, step in enumerate(placed)]
 
     def _line(self, step: Step, indexes: list[int], neighbour: Node, offset: int) -> Node:
         if step.origin is not None and (own := self.records[indexes[step.origin]])["type"] == "response_item":
-            return own if own["payload"] is step.message else own | {"payload": step.message}
+            return own if own.get("payload") is step.message else own | {"payload": step.message}
         # Resuming fails if the last line lacks an ordinal; one that repeats in mid-file is tolerated.
         ordinal = {"ordinal": neighbour["ordinal"] + offset} if isinstance(neighbour.get("ordinal"), int) else {}
         return {"timestamp": neighbour.get("timestamp"), **ordinal, "type": "response_item", "payload": step.message}

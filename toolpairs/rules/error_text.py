@@ -11,7 +11,8 @@ _LONGEST = 200_000  # characters; a longer paste is a log, and its end holds the
 _GUTTERS = "│▏⎿┃║"
 _QUOTES = "'\"`‘’“”"  # noqa: RUF001
 _ID = r"[\w.:|+=/-]+"
-_ID_PREFIXES = r"(?<![\w.])(?:call|toolu|srvtoolu|mcptoolu|tooluse)_(?!ids?\b|output\b)[\w-]+"
+_ID_PREFIXES = ("call", "toolu", "srvtoolu", "mcptoolu", "tooluse")
+_PREFIXED_ID = rf"(?<![\w.])(?:{'|'.join(_ID_PREFIXES)})_(?!ids?\b|output\b)[\w-]+"
 _BEFORE_IDS = (
     "response messages:",
     "immediately after:",
@@ -109,8 +110,11 @@ def _squash(text: str) -> str:
 def _rejoined(text: str) -> str:
     """Join an id that a terminal wrapped. What continues an id is no plain word, or ends the sentence or the list."""
     lines = "\n".join(line.strip() for line in text.splitlines())
-    tail = rf"(?=[\w-]*(?:\d|[a-z][A-Z]|[A-Z]{{2}}[a-z])|[\w-]+(?:[,.{_QUOTES}]|$))"
-    return re.sub(rf"(?<![\w-])([a-z]+[_-][\w-]*+)(?<!_id)(?<!_ids)\n{tail}", r"\1", lines)
+    prefixes = "|".join("\n?".join(f"{prefix}_") for prefix in _ID_PREFIXES)
+    lines = re.sub(rf"(?<![\w.])(?:{prefixes})\n?", lambda prefix: prefix[0].replace("\n", ""), lines)
+    tail = rf"(?=[\w-]{{0,80}}(?:\d|[a-z][A-Z]|[A-Z]{{2}}[a-z])|[\w-]{{1,80}}(?:[,.{_QUOTES}]|$))"
+    wrapped = rf"(?<![\w-])[a-z]+[_-][\w-]*+(?:(?<!_id)(?<!_ids)\n{tail}[\w-]++)+"
+    return re.sub(wrapped, lambda call_id: call_id[0].replace("\n", ""), lines)
 
 
 def _call_ids(text: str) -> tuple[str, ...]:
@@ -119,5 +123,6 @@ def _call_ids(text: str) -> tuple[str, ...]:
     lead = "|".join(gap.join(map(re.escape, _squash(words))) for words in _BEFORE_IDS)
     lists = re.findall(rf"(?:{lead}){gap}({_ID}(?:\s*,\s*{_ID})*+)(?![\w\[])", text, re.IGNORECASE)
     listed = [call_id.strip().rstrip(".") for found in lists for call_id in found.split(",")]
-    found = listed + [i for i in re.findall(_ID_PREFIXES, text) if not any(i in other for other in listed)]
+    parts = {part for call_id in listed for part in re.findall(_PREFIXED_ID, call_id)}
+    found = listed + [call_id for call_id in re.findall(_PREFIXED_ID, text) if call_id not in parts]
     return tuple(dict.fromkeys(call_id for call_id in found if call_id and call_id not in _NOT_IDS))

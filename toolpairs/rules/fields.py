@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from ..draft import Draft
-from ..nodes import ABSENT, replaced, spell, walk, word
+from ..nodes import ABSENT, dig, replaced, spell, walk, word
 from ..pieces import MALFORMED, Json, Path
+from ..transcript import Transcript
 from .scene import Fault, Scene, quoted
 
 # A field inside one of these is the tool's own data, and one of this name holds the message together.
@@ -34,36 +36,36 @@ def named_field(scene: Scene, _: None) -> Iterator[Fault]:
     t, error = scene.transcript, scene.error
     if not error or not error.key or error.key in _ESSENTIAL:
         return
-    places = [
-        place
-        for piece in range(len(t.kinds))
-        if t.kinds[piece] != MALFORMED
-        for place in _places(scene, piece, error.key)
-    ]
-    named = {shape for piece, _, _, shape in places if t.owners[piece] == error.index}
-    if error.index is not None and not named and error.key in ("id", "name"):
-        return  # too common a key to delete on a guess
-    for piece, in_message, path, shape in places:
-        if shape in named or not named:
-            yield _fault(piece, in_message, [path])
+    pieces = (piece for piece, kind in enumerate(t.kinds) if kind != MALFORMED)
+    places = [place for piece in pieces for place in _places(t, piece, error.key)]
+    if error.index is not None and error.index < len(t.messages):
+        sort = _sort_of(t.messages[error.index])
+        shapes = {place.shape for place in places if t.owners[place.piece] == error.index}
+        if not shapes and error.key in ("id", "name"):
+            return  # too common a key to delete on a guess
+        places = [p for p in places if _sort_of(t.message(p.piece)) == sort and (p.shape in shapes or not shapes)]
+    for place in places:
+        yield _fault(place.piece, place.shape == (), [place.path])
 
 
-def _places(scene: Scene, piece: int, key: str) -> Iterator[tuple[int, bool, Path, tuple[Json, ...]]]:
-    t = scene.transcript
-    message, node = t.message(piece), t.nodes[piece]
+class _Place(NamedTuple):
+    piece: int
+    path: Path
+    shape: Path  # the kind of piece and the keys that lead to the field; empty for a field of the message
+
+
+def _sort_of(message: Json) -> tuple[Json, Json]:
+    return dig(message, "role"), dig(message, "type")
+
+
+def _places(t: Transcript, piece: int, key: str) -> Iterator[_Place]:
+    message, node, is_whole = t.message(piece), t.nodes[piece], t.is_whole(piece)
     if t.pieces_of(t.owners[piece]).start == piece and key in message:
-        yield piece, True, (key,), (word(message.get("role")), word(message.get("type")))
-    if t.is_whole(piece) and len(t.pieces_of(t.owners[piece])) > 1:
-        node = {"content": message.get("content")}  # its calls are pieces of their own
-    for path, _ in walk(node, 3):
-        is_new = len(path) > 1 or not t.is_whole(piece)
-        if (
-            is_new
-            and path[-1:] == (key,)
-            and _PAYLOADS.isdisjoint(path)
-            and path != t.format.path(t.kinds[piece], node, "name")
-        ):
-            yield piece, False, path, (t.kinds[piece], *(step for step in path if isinstance(step, str)))
+        yield _Place(piece, (key,), ())
+    name = t.format.path(t.kinds[piece], node, "name")
+    for path, _ in walk({"content": message.get("content")} if is_whole else node, 3):
+        if path[-1:] == (key,) and _PAYLOADS.isdisjoint(path) and path != name:
+            yield _Place(piece, path, (t.kinds[piece], *(step for step in path if isinstance(step, str))))
 
 
 def _fault(piece: int, in_message: bool, paths: list[Path]) -> Fault:

@@ -1,0 +1,137 @@
+import json
+
+import pytest
+
+from toolpairs import check, to_openai_messages, to_openai_tools
+from toolpairs.convert import to_openai_chat, to_openai_tool_choice
+from toolpairs.documents import open_bytes
+from toolpairs.export import Plan, carry_out
+from toolpairs.marks import NO_RESULT
+from toolpairs.rules.catalog import SEARCH, THINKING, claude_says
+from toolpairs.script import call, request, result
+from toolpairs.transcript import Transcript
+
+from .conversations import ASK, CALL, NEXT, REPLY, RESULT, STORES, WIRE, errors, render, seeded, sound
+
+IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,a+b/"}}
+FILE = {"type": "file", "file": {"filename": "a.pdf", "file_data": "data:application/pdf;base64,cGRm"}}
+
+
+def converted(body):
+    (source,) = open_bytes("input", json.dumps(body).encode()).sources()
+    return carry_out(source, Plan(to_chat=True))
+
+
+@pytest.mark.parametrize("name", [*WIRE, *STORES])
+def test_every_format_gives_the_same_chat(name):
+    for rng in seeded(5):
+        script = sound(rng)
+        expected = render(script, "openai-chat")
+
+        data = to_openai_chat(Transcript.of(render(script, name))).data
+
+        assert (data if name in STORES else data["messages"]) == expected["messages"]
+        assert name in STORES or data["tools"] == expected["tools"]
+
+
+def test_camel_case_is_normalized_and_then_written_as_chat():
+    parts = [
+        {"type": "text", "text": "See"},
+        {"type": "image", "data": "a+b/", "mimeType": "image/png"},
+        {"type": "document", "data": "cGRm", "mimeType": "application/pdf", "name": "a.pdf"},
+    ]
+    messages = [
+        {"role": "user", "content": parts},
+        {"role": "assistant", "content": "", "toolCalls": [{"id": "c", "name": "f", "arguments": {"a": 1}}]},
+    ]
+
+    assert to_openai_messages(messages) == [
+        {"role": "user", "content": [parts[0], IMAGE, FILE]},
+        {
+            "role": "assistant",
+            "content": None,
+            "tool_calls": [{"id": "c", "type": "function", "function": {"name": "f", "arguments": '{"a": 1}'}}],
+        },
+        {"role": "tool", "tool_call_id": "c", "content": NO_RESULT},
+    ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {
+            "system": "",
+            "messages": [
+                {
+                    "role": "user",
+                    "content": [
+                        {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "a+b/"}}
+                    ],
+                }
+            ],
+        },
+        {"messages": [{"role": "user", "content": [{"image": {"format": "png", "source": {"bytes": "a+b/"}}}]}]},
+        {"contents": [{"role": "user", "parts": [{"inline_data": {"mime_type": "image/png", "data": "a-b_"}}]}]},
+        {"input": [{"role": "user", "content": [{"type": "input_image", "image_url": "data:image/png;base64,a+b/"}]}]},
+    ],
+)
+def test_an_image_becomes_a_data_url(body):
+    assert to_openai_messages(body) == [{"role": "user", "content": [IMAGE]}]
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [
+        ("required", "required"),
+        ({"type": "any"}, "required"),
+        ({"auto": {}}, "auto"),
+        ({"mode": "NONE"}, "none"),
+        ({"name": "f"}, {"type": "function", "function": {"name": "f"}}),
+        ({"type": "web_search"}, None),
+    ],
+)
+def test_a_tool_choice_is_translated(choice, expected):
+    assert to_openai_tool_choice(choice) == expected
+
+
+def test_tools_are_wrapped_as_functions():
+    tool = {"name": "f", "description": "F.", "parameters": {"type": "object"}}
+
+    assert to_openai_tools([tool]) == [{"type": "function", "function": tool}]
+
+
+def test_what_has_no_equivalent_is_listed():
+    text = {"type": "text", "text": "No.", "cache_control": {"type": "ephemeral"}}
+    body = claude_says(
+        THINKING, text, SEARCH, then=(), top_k=3, tools=[{"type": "web_search_20250305", "name": "web_search"}]
+    )
+
+    assert sorted(converted(body).omitted) == [
+        "reasoning",
+        "server tool call",
+        "the field cache_control",
+        "the setting top_k",
+        "the tool web_search",
+    ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        request([ASK, call("x" * 60, "f"), result("x" * 60, "f", "1")], "anthropic"),
+        request([ASK, call("", "f"), result("", "f", "1")], "gemini"),
+        request([ASK, CALL, NEXT, REPLY, RESULT], "openai-responses"),
+    ],
+)
+def test_the_result_is_sound_for_its_new_target(body):
+    data = converted(body).data
+
+    assert errors(check(data, provider="openai")) == []
+    assert [message["role"] for message in data["messages"][:3]] == ["user", "assistant", "tool"]
+
+
+def test_a_history_on_the_server_is_refused():
+    assert (
+        "lives on the provider's server"
+        in converted(request([RESULT], "openai-responses", previous_response_id="r")).refusal
+    )

@@ -1,0 +1,111 @@
+"""Whatever comes in, the outcome is a result or a ToolpairsError, and nothing is lost in silence."""
+
+import json
+from contextlib import suppress
+
+import pytest
+
+from toolpairs import ToolpairsError, read_error
+from toolpairs.documents import Source, open_bytes
+from toolpairs.export import Plan, export
+from toolpairs.nodes import ABSENT, replaced, walk
+from toolpairs.report import build_report
+from toolpairs.rules.catalog import RULES
+from toolpairs.rules.error_text import wording
+from toolpairs.rules.providers import PROVIDERS, demands_of
+from toolpairs.strategies import STRATEGIES
+from toolpairs.target import Options
+from toolpairs.trim import Budget
+
+from .conversations import ASK, CALL, LOGS, NEXT, RESULT, STORES, WIRE, damaged, render, render_log, seeded, texts
+from .test_properties import ROUNDS
+
+ODD = [None, True, 0, 7, 1.5, "", " ", "\ud83d", "tool", [], [None], ["x"], [[]], {}, {"type": []}, [{}], ABSENT]
+ERRORS = [
+    wording(says).replace("N", "1").replace("KEY", "id")
+    for name in PROVIDERS
+    for row in demands_of(name)
+    for says in row.says
+]
+
+
+def exercise(data, rng, *, keeps=()):
+    options = Options(rng.choice([None, *PROVIDERS]), None, rng.choice([None, rng.choice(ERRORS)]), rng.random() < 0.5)
+    budget = rng.choice([None, None, Budget(3), Budget(60, "tokens")])
+    plan = Plan(options, rng.choice(list(STRATEGIES)), budget, rng.random() < 0.3, rng.random() < 0.3)
+    with suppress(ToolpairsError):
+        document = open_bytes("input", data)
+        output = b"".join(export(document, Plan(options)))
+        assert [text for text in keeps if text.encode() in data and text.encode() not in output] == []
+        b"".join(export(document, plan))
+        for source in document.sources() if rng.random() < 0.3 else ():
+            if isinstance(source, Source):
+                build_report(document, source, plan)
+
+
+def mutations(data, rng, count):
+    paths = [path for path, _ in walk(data, 9) if path]
+    for path in rng.sample(paths, min(count, len(paths))) if count < len(paths) else paths * (count // len(paths)):
+        value = rng.choice(ODD)
+        yield replaced(data, path, None if value is ABSENT and isinstance(path[-1], int) else value)
+
+
+@pytest.mark.parametrize("name", [*WIRE, *STORES, "vercel-ui", *LOGS])
+def test_any_field_may_have_any_type(name):
+    for rng, script in zip(seeded(2), ([ASK, CALL, RESULT, NEXT], damaged(next(seeded(1)))), strict=True):
+        is_log = name in LOGS
+        data = list(map(json.loads, render_log(script, name).splitlines())) if is_log else render(script, name)
+        for mutant in mutations(data, rng, ROUNDS * 2):
+            exercise("\n".join(map(json.dumps, mutant if is_log else [mutant])).encode(), rng, keeps=texts(script))
+
+
+def test_any_field_of_a_rules_example_may_have_any_type():
+    for rng, rule in zip(seeded(len(RULES)), RULES.values(), strict=True):
+        for mutant in mutations(rule.example.body, rng, ROUNDS // 2):
+            exercise(json.dumps(mutant).encode(), rng)
+
+
+def garbled(data, rng):
+    for _ in range(rng.randrange(1, 4)):
+        start = rng.randrange(len(data))
+        data = (
+            data[:start]
+            + rng.choice([b"", b"\n", b'"', b"\\", b"{[", b"\xff", b"\0", data[:40]])
+            + data[start + rng.randrange(30) :]
+        )
+    return data
+
+
+def test_garbled_files_are_read_or_refused():
+    for rng in seeded(ROUNDS * 4):
+        script, name = damaged(rng), rng.choice([*WIRE, *LOGS])
+        data = (
+            render_log(script, name) if name in LOGS else rng.choice([json.dumps, repr])(render(script, name)).encode()
+        )
+
+        exercise(garbled(data, rng), rng)
+
+
+def test_garbled_errors_are_read_or_passed_over():
+    for rng in seeded(ROUNDS * 4):
+        error = read_error(garbled(rng.choice(ERRORS).encode() * 3, rng).decode(errors="replace"))
+
+        assert error is None or error.rule in RULES
+
+
+@pytest.mark.parametrize("filler", ["\\", "a_", "call_a\n", "Ids: a, ", "'", " ", "messages.1", "loc:[body,messages,"])
+def test_a_huge_paste_is_read_to_its_end(filler):
+    assert read_error(filler * 60_000 + " Unknown parameter: 'input[1].status'").rule == "unknown-field"
+
+
+@pytest.mark.parametrize("depth", [300, 700, 950])
+def test_deep_nesting_is_handled_or_refused(depth):
+    data = (
+        json.dumps(render([ASK, CALL, RESULT, RESULT], "anthropic"))
+        .replace('"Oslo"', "[" * depth + "]" * depth)
+        .encode()
+    )
+    for plan in (Plan(), Plan(redact=True), Plan(to_chat=True)):
+        with suppress(ToolpairsError) if depth > 300 else suppress():
+            document = open_bytes("input", data)
+            assert build_report(document, next(document.sources()), plan).html

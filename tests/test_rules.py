@@ -1,0 +1,232 @@
+import json
+
+import pytest
+
+from toolpairs import check, fix
+from toolpairs.rules.catalog import FOUND, REASONING, RULES, SEARCH, THINKING, claude_says, insert, put
+from toolpairs.rules.providers import EVERYWHERE, PROVIDERS, demands_of
+from toolpairs.script import assistant, call, request, result, system, user
+
+from .conversations import ASK, CALL, NEXT, REPLY, RESULT, cases, errors, render
+
+REPORTS = {case["name"]: case for case in cases("reports.jsonl")}
+CALL_2, RESULT_2 = call("call_2", "time"), result("call_2", "time", "Noon")
+
+
+def chat(*script, **settings):
+    return request(script, "openai-chat", **settings)
+
+
+def claude(*script, **settings):
+    return request(script, "anthropic", **settings)
+
+
+def responses(*script, **settings):
+    return request(script, "openai-responses", **settings)
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_each_example_breaks_its_rule_alone_and_the_fix_mends_it(rule):
+    example = rule.example
+    options = {"provider": example.provider, "error": example.error, "strict": example.strict}
+
+    fixed = fix(example.body, **options)
+
+    assert {name for name, _ in errors(check(example.body, **options))} == {rule.id}
+    assert {name for name, _ in errors(check(fixed.data, **options))} == (set() if rule.is_mendable else {rule.id})
+
+
+def test_every_rule_that_is_enforced_is_in_the_catalog():
+    assert {row.rule for name in PROVIDERS for row in [*demands_of(name), *EVERYWHERE]} == set(RULES)
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_a_reported_failure_is_found_and_mended_without_loss(name):
+    case = REPORTS[name]
+    body, provider = case["body"], case["provider"]
+
+    findings, fixed = check(body, provider=provider), fix(body, provider=provider, strict=True)
+
+    assert set(case["rules"]) <= {finding.rule for finding in findings}
+    assert set(case["rules"]) - set(case.get("may_warn", [])) <= {rule for rule, _ in errors(findings)}
+    assert {finding.index for finding in findings if finding.rule in case["rules"]} & set(case["messages"])
+    assert check(fixed.data, provider=provider) == []
+    assert [text for text in case["must_keep"] if json.dumps(text)[1:-1] not in json.dumps(fixed.data)] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "expected"),
+    [
+        ("ids-invented-twice-do-not-match", ("messages", 2, "tool_call_id"), "gen_5b1e77c0a94d4f02b6c3e8d19a70f2c4"),
+        (
+            "raw-string-replayed-as-tool-input",
+            ("messages", 1, "content", 1, "input"),
+            {"raw_arguments": '{"title": "Choir practice", "day": "Thurs'},
+        ),
+        (
+            "mistral-user-straight-after-tool",
+            ("messages", 4),
+            {"role": "assistant", "content": "[toolpairs] No reply was recorded here."},
+        ),
+        ("reminder-text-before-tool-result", ("messages", 2, "content", 0, "type"), "tool_result"),
+        ("thinking-block-not-replayed", ("thinking",), {"type": "disabled"}),
+        ("zero-parsed-calls-ends-on-assistant", ("messages", 4), {"role": "user", "content": "[toolpairs] Continue."}),
+        (
+            "stream-chunk-stored-as-nameless-call",
+            ("contents", 1, "parts", 1, "functionCall"),
+            {"args": {"path": "tunes"}, "name": "unknown_tool"},
+        ),
+        ("tool-history-without-tool-config", ("toolConfig", "tools", 0, "toolSpec", "name"), "river_level"),
+    ],
+)
+def test_a_fix_writes_the_right_value(name, path, expected):
+    value = fix(REPORTS[name]["body"], provider=REPORTS[name]["provider"], strict=True).data
+    for key in path:
+        value = value[key]
+
+    assert value == expected
+
+
+RUNNING = {"type": "tool_result", "tool_use_id": "call_1", "content": "Started", "status": "running"}
+VALID = {
+    "one id in different turns": chat(ASK, CALL, RESULT, NEXT, CALL, RESULT),
+    "results in another order": chat(ASK, CALL, CALL_2, RESULT_2, RESULT),
+    "results over two messages": claude(ASK, CALL, CALL_2, RESULT)
+    | {"messages": claude(ASK, CALL, CALL_2, RESULT)["messages"] + claude(RESULT_2)["messages"]},
+    "an assistant message first": claude(REPLY, NEXT),
+    "a paused server tool": claude_says(SEARCH, then=(), model="claude-opus-4-8", tools=[{"name": "web_search"}]),
+    "a server tool answered later": put(
+        put(claude(ASK, CALL, RESULT, REPLY, NEXT), "messages", 3, "content", to=[FOUND]),
+        "messages",
+        1,
+        "content",
+        to=[SEARCH, *claude(CALL)["messages"][0]["content"]],
+    ),
+    "a running result": put(claude(ASK, CALL, RESULT, REPLY, RESULT), "messages", 2, "content", to=[RUNNING]),
+    "thinking with no text": claude_says(THINKING | {"thinking": ""}, {"type": "text", "text": "No."}),
+    "a system message where it is taken": claude(ASK, system("Be brief."), REPLY, NEXT, model="claude-opus-4-8"),
+    "a call that lives on the server": responses(RESULT, previous_response_id="resp_1"),
+    "a call that is a reference": insert(
+        responses(RESULT), "input", at=0, item={"type": "item_reference", "id": "fc_1"}
+    ),
+    "an asynchronous call": put(responses(ASK, CALL, NEXT), "input", 1, "async", to=True),
+    "an output far from its call": responses(ASK, CALL, REPLY, NEXT, RESULT),
+    "a tool that the provider ran": insert(
+        responses(ASK, NEXT), "input", at=1, item={"type": "mcp_call", "id": "mcp_1"}
+    ),
+    "a tool search on the server": insert(
+        responses(ASK, NEXT), "input", at=1, item={"type": "tool_search_call", "call_id": "c", "execution": "server"}
+    ),
+    "Gemini without ids": request(
+        [ASK, call("", "f"), call("", "f"), result("", "f", "1"), result("", "f", "2")], "gemini"
+    ),
+    "Gemini 3 unsigned in an earlier turn": request([ASK, CALL, RESULT, REPLY, NEXT], "gemini", model="gemini-3-pro"),
+    "dots in a Bedrock id": request([ASK, call("functions.f:0", "f"), result("functions.f:0", "f", "1")], "bedrock"),
+    "a Mistral prefix": put(chat(ASK, REPLY, model="mistral-large-latest"), "messages", 1, "prefix", to=True),
+    "arguments that are not JSON": put(
+        chat(ASK, CALL, RESULT), "messages", 1, "tool_calls", 0, "function", "arguments", to="{oops"
+    ),
+    "a custom tool's free text": put(
+        chat(ASK, CALL, RESULT),
+        "messages",
+        1,
+        "tool_calls",
+        0,
+        to={"id": "call_1", "type": "custom", "custom": {"name": "sql", "input": "SELECT 1"}},
+    ),
+    "no messages": {"messages": []},
+}
+
+
+@pytest.mark.parametrize("name", VALID)
+def test_what_only_looks_wrong_is_no_error_and_is_left_alone(name):
+    assert errors(check(VALID[name])) == []
+    assert fix(VALID[name]).data is VALID[name]
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("claude-opus-4-6", ["error"]),
+        ("us.anthropic.claude-sonnet-5-v1:0", ["error"]),
+        ("claude-3-5-haiku-20241022", []),
+        ("claude-sonnet-4-20250514", []),
+        (None, ["warning"]),
+    ],
+)
+def test_where_the_model_decides_an_unknown_one_makes_a_warning_that_asks_for_it(model, expected):
+    findings = check(claude(ASK, REPLY, model=model, system="Hi"))
+
+    assert [finding.severity for finding in findings] == expected
+    assert all("name the model" in finding.text for finding in findings if finding.severity == "warning")
+
+
+def test_for_an_unknown_host_what_only_some_refuse_is_a_warning_that_strict_fixes():
+    body = put(chat(ASK, CALL, RESULT, model="qwen3"), "messages", 1, "reasoning_content", to="Hm.")
+
+    assert [(finding.rule, finding.severity) for finding in check(body)] == [("bad-call-id", "warning")]
+    assert fix(body).data is body
+    strictly = fix(body, strict=True).data["messages"]
+    assert (len(strictly[2]["tool_call_id"]), strictly[1]["reasoning_content"]) == (9, "Hm.")
+
+
+def test_kimi_may_reuse_its_ids():
+    assert check(chat(ASK, CALL, RESULT, NEXT, CALL, RESULT), provider="kimi", model="kimi-k2-0905") == []
+
+
+def test_the_longest_id_is_read_from_the_error():
+    body = chat(ASK, *(line for n in (50, 70) for line in (call("x" * n, "f"), result("x" * n, "f", "1"))))
+    error = "Invalid 'messages[3].tool_calls[0].id': string too long. Expected a string with maximum length 64"
+
+    assert (errors(check(body)), errors(check(body, error=error))) == (
+        [("bad-call-id", 1), ("bad-call-id", 3)],
+        [("bad-call-id", 3)],
+    )
+
+
+def test_a_field_that_the_error_names_goes_from_every_item_of_that_kind_and_from_no_payload():
+    body = responses(ASK, call("call_1", "f", status="new"), RESULT, CALL_2, RESULT_2)
+    body = put(put(put(body, "input", 1, "status", to="x"), "input", 2, "status", to="x"), "input", 4, "status", to="x")
+
+    fixed = fix(body, error="Unknown parameter: 'input[2].status'.")
+
+    assert ["status" in item for item in fixed.data["input"]] == [False, True, False, False, False]
+
+
+def test_dropped_reasoning_takes_its_followers_ids_along():
+    body = insert(
+        put(responses(ASK, CALL, RESULT, store=False), "input", 1, "id", to="fc_1"), "input", at=1, item=REASONING
+    )
+
+    assert fix(body).data["input"] == responses(ASK, CALL, RESULT)["input"]
+
+
+def test_a_leading_system_message_moves_to_anthropics_own_field():
+    body = insert(claude(ASK), "messages", at=0, item={"role": "system", "content": "Be brief."})
+
+    assert fix(body).data == claude(ASK, system=[{"type": "text", "text": "Be brief."}])
+
+
+def test_deepseek_refuses_text_between_the_calls_of_a_responses_request():
+    body = responses(ASK, CALL, assistant("And the time."), CALL_2, RESULT, RESULT_2)
+
+    assert (errors(check(body)), errors(check(body, provider="deepseek"))) == ([], [("call-not-last", 2)])
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ([system("Hi"), RESULT, NEXT], "window"),
+        ([ASK, CALL, NEXT], "interrupted"),
+        ([ASK, CALL, user("Hello?"), RESULT], "user message probably arrived"),
+        ([ASK, CALL, RESULT, RESULT], "retry"),
+        ([ASK, CALL, assistant(""), CALL_2, RESULT, RESULT_2], "stored as separate messages"),
+        ([ASK, call("call_abcdefgh1", "f"), result("call_abcdefgh", "f", "1")], "cut or prefixed"),
+    ],
+)
+def test_a_finding_names_its_likely_cause(script, cause):
+    finding = check(render(script, "openai-chat"))[0]
+
+    assert cause in finding.cause
+    assert "probably" in finding.cause
+    assert finding.answer

@@ -1,0 +1,181 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from toolpairs import RefusedError, UsageError, check, fix
+from toolpairs.marks import NO_RESULT, OPENING, SKIP_SIGNATURE
+from toolpairs.rules.catalog import THINKING, insert, put
+from toolpairs.script import assistant, call, request, result, system, user
+from toolpairs.tokens import count_texts
+from toolpairs.transcript import Transcript
+
+from .conversations import ASK, CALL, NEXT, REPLY, RESULT, errors, render
+
+OTHER = call("call_2", "time")
+
+
+def story(data):
+    """Tell a transcript as its pieces: calls and results by their id, and all else by its text."""
+    t = Transcript.of(data)
+    told = [
+        {"c": f">{t.ids[p]}", "r": f"<{t.ids[p]} {t.text(p)}"}.get(kind, t.text(p)) for p, kind in enumerate(t.kinds)
+    ]
+    return [text for text in told if text]
+
+
+def recovered(*script, name="openai-chat", **options):
+    return story(fix(render(script, name), **options).data)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("openai-chat", {"role": "tool", "tool_call_id": "call_1", "content": NO_RESULT}),
+        ("camel-case", {"role": "tool", "toolCallId": "call_1", "content": NO_RESULT, "isError": True}),
+        ("openai-responses", {"type": "function_call_output", "call_id": "call_1", "output": NO_RESULT}),
+        ("anthropic", {"type": "tool_result", "tool_use_id": "call_1", "content": NO_RESULT, "is_error": True}),
+        ("bedrock", {"toolResult": {"toolUseId": "call_1", "content": [{"text": NO_RESULT}], "status": "error"}}),
+        ("gemini", {"functionResponse": {"id": "call_1", "name": "weather", "response": {"error": NO_RESULT}}}),
+    ],
+)
+def test_an_added_result_is_marked_as_an_error_where_the_format_can_say_so(name, expected):
+    t = Transcript.of(fix(render([ASK, CALL], name)).data)
+
+    assert t.nodes[-1] == expected
+
+
+def test_bedrock_gets_no_status_for_a_model_that_refuses_it():
+    body = request([ASK, CALL], "bedrock", modelId="meta.llama3-70b-instruct-v1:0")
+
+    assert "status" not in fix(body).data["messages"][-1]["content"][0]["toolResult"]
+
+
+def test_a_displaced_result_moves_back_to_its_call():
+    assert recovered(ASK, CALL, NEXT, RESULT) == [ASK.text, ">call_1", "<call_1 Dry", NEXT.text]
+
+
+def test_a_result_never_moves_forward_past_a_user_message():
+    _, placeholder, kept, _, asked, answered = recovered(ASK, RESULT, NEXT, CALL)
+
+    assert (kept, asked, answered) == (f"<{placeholder[1:]} Dry", ">call_1", f"<call_1 {NO_RESULT}")
+    assert placeholder != ">call_1"
+
+
+@pytest.mark.parametrize("mangled", ["call_abcdefgh1234", "x-call_abcdefgh12345678", "CALL-abcdefgh12345678"])
+def test_a_mangled_id_is_relinked_even_among_other_open_calls(mangled):
+    script = [ASK, OTHER, replace(CALL, id="call_abcdefgh12345678"), replace(RESULT, id=mangled)]
+
+    assert "<call_abcdefgh12345678 Dry" in recovered(*script)
+
+
+def test_an_orphan_is_not_relinked_when_two_calls_fit():
+    told = recovered(ASK, CALL, OTHER, replace(RESULT, id="call_10"))
+
+    assert sorted(told[1:]) == sorted(
+        [">call_1", ">call_2", ">call_10", "<call_10 Dry", f"<call_1 {NO_RESULT}", f"<call_2 {NO_RESULT}"]
+    )
+
+
+def test_an_added_result_gives_way_to_the_real_one():
+    stubbed = fix(render([ASK, CALL, NEXT], "openai-chat")).data
+    late = stubbed | {"messages": [*stubbed["messages"], {"role": "tool", "tool_call_id": "call_1", "content": "Dry"}]}
+
+    assert story(fix(late).data) == [ASK.text, ">call_1", "<call_1 Dry", NEXT.text]
+
+
+def test_a_lost_call_goes_back_into_the_assistants_own_message():
+    messages = fix(render([ASK, assistant("Let me look."), RESULT], "openai-chat")).data["messages"]
+
+    assert (len(messages), messages[1]["content"], messages[1]["tool_calls"][0]["id"]) == (3, "Let me look.", "call_1")
+
+
+def test_a_placeholder_is_one_that_the_target_takes():
+    gemini = fix(request([RESULT], "gemini", model="gemini-3-pro")).data["contents"]
+    kimi = fix(request([ASK, RESULT], "openai-chat", model="kimi-k2.5")).data["messages"]
+
+    assert (gemini[0]["parts"], gemini[1]["parts"][0]["thoughtSignature"]) == ([{"text": OPENING}], SKIP_SIGNATURE)
+    assert kimi[1]["reasoning_content"].startswith("[toolpairs]")
+
+
+def test_gemini_parts_are_written_in_the_spelling_of_their_partner():
+    contents = [
+        {"role": "user", "parts": [{"text": "Hi"}]},
+        {"role": "model", "parts": [{"function_call": {"name": "f"}, "text": None}]},
+    ]
+
+    assert fix(contents).data[2]["parts"] == [{"function_response": {"name": "f", "response": {"error": NO_RESULT}}}]
+
+
+def test_legacy_function_calls_pair_by_name_and_are_mended_in_kind():
+    asked = {"role": "assistant", "content": None, "function_call": {"name": "f", "arguments": "{}"}}
+    answer = {"role": "function", "name": "f", "content": "42"}
+
+    assert check([asked, answer, asked, answer]) == []
+    assert fix([asked]).data == [asked, answer | {"content": NO_RESULT}]
+    assert fix([answer]).data == [asked, answer]
+
+
+def test_a_call_that_cannot_be_answered_honestly_keeps_its_finding():
+    items = [{"role": "user", "content": "Click it."}, {"type": "computer_call", "call_id": "c", "action": {}}]
+
+    fixed = fix(items)
+
+    assert (fixed.changes, errors(fixed.findings)) == ([], [("dangling-call", 1)])
+
+
+@pytest.mark.parametrize(
+    ("model", "blocks", "warned"), [("claude-opus-5-5", 1, False), ("claude-sonnet-4-5", 2, False), (None, 2, True)]
+)
+def test_thinking_after_an_edit_is_dropped_only_where_it_has_gone_stale(model, blocks, warned):
+    body = request([ASK, CALL, NEXT, OTHER, result("call_2", "time", "Noon")], "anthropic", model=model)
+    body = insert(
+        insert(body, "messages", 1, "content", at=0, item=THINKING), "messages", 3, "content", at=0, item=dict(THINKING)
+    )
+
+    fixed = fix(body)
+
+    assert json.dumps(fixed.data).count('"signature"') == blocks
+    assert [finding.rule for finding in fixed.findings] == ["stale-thinking"] * warned
+
+
+def test_fields_that_go_with_an_emptied_message_are_named():
+    body = put(render([ASK, CALL, NEXT, REPLY, RESULT], "anthropic"), "messages", 4, "trace", to="t-1")
+
+    assert any("trace" in change.reason for change in fix(body).changes)
+
+
+def test_a_malformed_message_is_reported_and_kept():
+    messages = [{"role": "user", "content": "Hi"}, None, {"content": "?"}, {"role": "assistant", "tool_calls": "f()"}]
+
+    fixed = fix(messages)
+
+    assert (fixed.data, errors(fixed.findings)) == (messages, [("malformed-message", index) for index in (1, 2, 3)])
+
+
+LONG_TURN = [system("Be brief."), user("Old"), REPLY, ASK, CALL, RESULT, OTHER, result("call_2", "time", "Noon")]
+
+
+@pytest.mark.parametrize("keep", [4, 5])
+def test_a_trim_keeps_the_system_message_and_the_turns_question(keep):
+    assert recovered(*LONG_TURN, keep_messages=keep) == ["Be brief.", ASK.text, ">call_2", "<call_2 Noon"]
+
+
+def test_a_trim_that_cannot_fit_says_what_it_needs():
+    with pytest.raises(RefusedError, match="need 4"):
+        recovered(*LONG_TURN, keep_messages=3)
+    with pytest.raises(RefusedError, match="need 4"):
+        recovered(*LONG_TURN, keep_messages=1)
+
+
+def test_tokens_are_counted_in_o200k_base():
+    assert count_texts(["hello world", "<|endoftext|>", "東京", "\ud83d"]) == [2, 7, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"strategy": "mend"}, {"provider": "acme"}, {"keep_messages": 0}, {"keep_messages": 2, "keep_tokens": 9}],
+)
+def test_a_wrong_option_is_refused(options):
+    with pytest.raises(UsageError):
+        recovered(ASK, **options)
