@@ -32,6 +32,7 @@ with st.spinner("Checking…"):
         for source, diagnosis in surveyed
     )
 
+table = table.sort_values("Errors", ascending=False, kind="stable")
 broken = int((table["Errors"] > 0).sum())
 unread = f", and {len(space.problems):,} could not be read" if space.problems else ""
 st.subheader(
@@ -75,7 +76,7 @@ clicked = st.dataframe(
     },
 )
 for at, _ in clicked.selection.cells:
-    space.chosen = at
+    space.chosen = int(table.index[at])
     st.switch_page(page("inspect"))
 
 if rows:

@@ -36,12 +36,19 @@ specs: dict[str, tuple[str, Budget | None]] = {
 }
 if "trimmed" in picked:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        strategy = st.selectbox("Trim after", list(STRATEGIES), width=140)
-        unit = st.segmented_control("Keep the newest", ["messages", "tokens"], default="messages", required=True)
+        strategy = st.selectbox("Trim after", list(STRATEGIES), width=140, key="trim_after", persist_state="session")
+        unit = st.segmented_control(
+            "Keep the newest",
+            ["messages", "tokens"],
+            default="messages",
+            required=True,
+            key="trim_unit",
+            persist_state="session",
+        )
         in_tokens = unit == "tokens"
         most = max(case.tokens if in_tokens else len(case.source.transcript.messages), 2)
         label = "Tokens (o200k_base: an estimate for other vendors' models)" if in_tokens else "Messages"
-        size = st.slider(label, 1, most, most // 2)
+        size = st.slider(label, 1, most, most // 2, key=f"keep-{unit}-{most}", persist_state="session")
     specs[f"{strategy} + trim"] = strategy, Budget(size, "tokens" if in_tokens else "messages")
 
 with st.spinner("Repairing…"):
@@ -54,10 +61,14 @@ with st.container(gap="xsmall"):
         with head, st.container(border=True, height="stretch", gap="xxsmall", key=f"head-{title.split()[-1]}"):
             if not revision:
                 st.markdown(f"**{title}** · :orange[:material/block: Refused]")
-                st.caption(literal(pane.column.refusal))
+                st.caption("The reason is in its column.")
                 continue
             st.markdown(f"**{title}** · {short_verdict(revision.diagnosis)}")
-            st.caption(f"{tally(revision)}  \n{loss(revision)}" if title != "original" else "As loaded  \n&nbsp;")
+            st.caption(
+                f"{tally(revision)}  \n{loss(revision, converted=space.to_chat)}"
+                if title != "original"
+                else "As loaded  \n&nbsp;"
+            )
             st.space("stretch")
             download(
                 case,

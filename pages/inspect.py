@@ -3,10 +3,10 @@
 import streamlit as st
 
 from toolpairs.ui.detail import findings_table, show_selected
-from toolpairs.ui.exports import download, hand_over, show_omissions
+from toolpairs.ui.exports import download, hand_over, show_omissions, switches
 from toolpairs.ui.lessons import explain_error
 from toolpairs.ui.state import workspace
-from toolpairs.ui.takers import takers_row
+from toolpairs.ui.takers import takers_row, what_remains
 from toolpairs.ui.text import literal, verdict_line
 from toolpairs.ui.timeline import timeline
 from toolpairs.verdict import overview, read_against
@@ -20,8 +20,12 @@ case = space.case
 with st.container(gap="xsmall"):
     st.subheader(verdict_line(case.diagnosis), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(f"{case.source.label} · {overview(case.diagnosis)}"), width="stretch")
-        download(case, space.plan(), "Download fixed JSON", "fixed")
+        st.caption(literal(" · ".join(filter(None, [case.source.place, overview(case.diagnosis)]))), width="stretch")
+        switches("inspect")
+        if case.diagnosis.is_sound:
+            download(case, space.plan(), "Download JSON", "fixed", "secondary")
+        else:
+            download(case, space.plan(), "Download fixed JSON", "fixed")
         if st.button("Hand over", icon=":material/ios_share:"):
             hand_over(case)
     if case.source.options(space.options).error:
@@ -42,3 +46,4 @@ if selected:
 findings_table(case)
 with providers:
     takers_row(case)
+    what_remains(case)

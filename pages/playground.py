@@ -1,11 +1,8 @@
 """Break a sound conversation by clicking, and watch the strategies mend it."""
 
-from functools import partial
-
 import streamlit as st
 
 from toolpairs.api import diagnose
-from toolpairs.documents import open_bytes
 from toolpairs.formats import FORMATS
 from toolpairs.jsontext import dump
 from toolpairs.playground import MISHAPS, SOUND, broken, can_break, cuts, selected_id
@@ -15,8 +12,8 @@ from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column
 from toolpairs.transcript import Transcript
 from toolpairs.ui.lessons import PROMISES, outcome, picture, show_side_by_side
+from toolpairs.ui.loading import load_bytes
 from toolpairs.ui.shell import page
-from toolpairs.ui.sidebar import load
 from toolpairs.ui.text import literal, verdict_line
 from toolpairs.ui.timeline import Cursor, Drawing, timeline
 
@@ -28,7 +25,7 @@ with st.container(horizontal=True, gap="xsmall"):
     for name, mishap in MISHAPS.items():
         st.button(
             name,
-            help=mishap.story,
+            help=mishap.story if can_break(script) else "No whole pair is left. Undo or reset.",
             disabled=not can_break(script),
             on_click=lambda name=name: history.append(
                 broken(history[-1], name, st.session_state.get("playground_pair"))
@@ -66,8 +63,8 @@ with right:
         if st.button(
             "Open in Inspect",
             icon=":material/troubleshoot:",
-            on_click=load,
-            args=([partial(open_bytes, "playground.json", dump(body, indent=True))],),
+            on_click=load_bytes,
+            args=("playground.json", dump(body, indent=True)),
         ):
             st.switch_page(page("inspect"))
         st.popover("JSON", icon=":material/data_object:").code(dump(body, indent=True).decode(), "json", height=420)

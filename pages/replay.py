@@ -22,8 +22,11 @@ address, model_place, key_place, length = st.columns([3, 2, 2, 1.3])
 if shared:
     base_url = address.selectbox("Base URL", allowed_endpoints())
 else:
-    base_url = address.text_input("Base URL", default_base_url(target.provider), placeholder="http://127.0.0.1:8000/v1")
-model = model_place.text_input("Model to ask", clean(target.model or ""))
+    usual = default_base_url(target.provider)
+    hint = usual or "http://127.0.0.1:8000/v1"
+    base_url = address.text_input("Base URL", placeholder=hint, key="base_url", persist_state="session") or usual
+known = clean(target.model or "")
+model = model_place.text_input("Model to ask", placeholder=known, key="replay_model", persist_state="session") or known
 typed_key = key_place.text_input(
     "API key",
     type="password",
@@ -31,7 +34,9 @@ typed_key = key_place.text_input(
     placeholder="optional",
     help="Used for these two requests, and never stored.",
 )
-answer_tokens = length.number_input("Answer limit", 1, 100_000, ANSWER_TOKENS)
+answer_tokens = length.number_input(
+    "Answer limit", 1, 100_000, ANSWER_TOKENS, key="answer_tokens", persist_state="session"
+)
 if not base_url or not model:
     st.info("Give a base URL and a model.")
     st.stop()
@@ -49,8 +54,8 @@ for place, (title, body) in zip(st.columns(2), requests.capped(config.base_url, 
     with place, st.container(border=True, key=f"reply-{title}"):
         st.markdown(f"**{title}**")
         if is_sending:
-            case.replies[title] = send(OpenAIAdapter(config, model), body)
-        if title in case.replies:
-            show_reply(case, title, case.replies[title])
+            case.replies[title, base_url, model] = send(OpenAIAdapter(config, model), body)
+        if reply := case.replies.get((title, base_url, model)):
+            show_reply(case, title, reply)
         else:
             st.caption("Nothing has been sent.")

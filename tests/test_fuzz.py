@@ -35,7 +35,10 @@ def exercise(data, rng, *, keeps=()):
     plan = Plan(options, rng.choice(list(STRATEGIES)), budget, rng.random() < 0.3, rng.random() < 0.3)
     with suppress(ToolpairsError):
         document = open_bytes("input", data)
-        output = b"".join(export(document, Plan(options)))
+        outcomes = []
+        output = b"".join(export(document, Plan(options), outcomes.append))
+        if any(change.rule == "unknown-field" for own in outcomes for change in getattr(own, "changes", ())):
+            keeps = ()  # the one fix that may delete a value, and it says so
         assert [text for text in keeps if text.encode() in data and text.encode() not in output] == []
         b"".join(export(document, plan))
         for source in document.sources() if rng.random() < 0.3 else ():

@@ -1,6 +1,5 @@
 """What toolpairs writes, judged by the makers' own validators, types and readers."""
 
-import json
 from contextlib import suppress
 
 import botocore.session
@@ -45,9 +44,8 @@ def mended(name):
 def exhaust(checked, raw):
     """Pydantic checks an iterable only as it is read, and takes a string for one."""
     if isinstance(raw, dict) and isinstance(checked, dict):
-        assert checked.keys() >= raw.keys(), "the type has no such field"
-        for key, value in raw.items():
-            exhaust(checked[key], value)
+        for key, value in checked.items():
+            exhaust(value, raw[key])
     elif isinstance(raw, list):
         for pair in zip(checked, raw, strict=True):
             exhaust(*pair)

@@ -11,7 +11,7 @@ from pathlib import PurePath
 from .api import diagnose
 from .diagnosis import Diagnosis, Finding
 from .documents import Document, Source, Unread
-from .export import Outcome, Plan, export
+from .export import Outcome, Plan, export, fixed_suffix
 
 COLUMNS = ("source", "line", "index", "path", "severity", "rule", "tool", "call_id", "text", "cause")
 
@@ -68,8 +68,7 @@ def fixed_name(document: Document, plan: Plan) -> str:
     stem = "transcript" if plan.redact else PurePath(document.name).stem or "transcript"
     what = "fixed" if plan.strategy == "recover" else plan.strategy
     tags = [what, *["trimmed"] * bool(plan.budget), *["chat"] * plan.to_chat, *["redacted"] * plan.redact]
-    is_one = plan.to_chat and not document.is_streamed and len(list(document.sources())) == 1
-    return ".".join([stem.encode(errors="replace").decode(), *tags]) + (".json" if is_one else document.suffix)
+    return ".".join([stem.encode(errors="replace").decode(), *tags]) + fixed_suffix(document, plan)
 
 
 def fixed_archive(documents: Sequence[Document], plan: Plan) -> bytes:

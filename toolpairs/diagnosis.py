@@ -5,9 +5,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from .pairing import Pairing
-from .rules.error_text import wording
-from .rules.providers import PROVIDERS, demands_of
-from .rules.scene import Demand, Fault, ProviderError, Scene
+from .rules.error_text import answer_of
+from .rules.scene import Fault, ProviderError, Scene
 from .target import Enforced, Target
 from .transcript import Transcript
 
@@ -118,7 +117,7 @@ class Diagnosis:
         for enforced, fault, is_error in self.found:
             row, piece = enforced.demand, fault.piece
             if row not in answers:
-                answers[row] = _answer(row, self.target.provider)
+                answers[row] = answer_of(row, self.target.provider)
             call_id = fault.call_id or t.ids[piece] or None
             text = f"{fault.text} {enforced.doubt}" if enforced.doubt and not is_error else fault.text
             answer = answers[row].replace("ID", call_id) if call_id else answers[row]
@@ -127,14 +126,3 @@ class Diagnosis:
                 Finding(row.rule, severity, t.owners[piece], t.path(piece), call_id, text, fault.cause, answer, piece)
             )
         return findings
-
-
-def _answer(row: Demand, provider: str) -> str:
-    """Find the provider's words for a fault, or for the fault that it takes it for."""
-    if row.says:
-        return wording(row.says[0])
-    rows = demands_of(provider) if provider != "other" else []
-    rows += demands_of("openai") if "openai-chat" in PROVIDERS[provider].demands else []
-    mistaken_for = "dangling-call" if row.rule in ("displaced-result", "result-not-first", "call-not-last") else ""
-    same = [other for other in rows if other.check is row.check and other.rule != "result-not-first"]
-    return next((wording(r.says[0]) for r in (*same, *(r for r in rows if r.rule == mistaken_for)) if r.says), "")

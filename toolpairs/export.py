@@ -84,6 +84,11 @@ def narrowed(document: Document, source: Source, *, redact: bool = False) -> tup
     return document, next((twin for twin in sources if twin.place == source.place), sources[0])
 
 
+def fixed_suffix(document: Document, plan: Plan) -> str:
+    is_one_request = plan.to_chat and not document.is_streamed and len(list(document.sources())) == 1
+    return ".json" if is_one_request else document.suffix
+
+
 def export(
     document: Document,
     plan: Plan,

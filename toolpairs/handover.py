@@ -4,14 +4,14 @@ import json
 import re
 from dataclasses import replace
 
-from .export import Plan
+from .export import Outcome, Plan
 from .mending import Revision
 from .verdict import counted, errors_in, overview, verdict
 
 _MOST_LISTED = 10
 
 
-def loss(revision: Revision) -> str:
+def loss(revision: Revision, *, converted: bool = False) -> str:
     """Say how much real content a revision lacks. Reasoning, empty content and exact repeats don't count."""
     t = revision.first.transcript
     lost = {origin for edit, origin in revision.edits if edit.lost and isinstance(origin, int)}
@@ -19,7 +19,7 @@ def loss(revision: Revision) -> str:
         harmless = {origin for edit, origin in revision.edits if not edit.lost and edit.action in ("dropped", "moved")}
         lost |= set(range(len(t.kinds))) - set(revision.origins) - harmless
     if not lost:
-        return "No content lost"
+        return "No content lost before converting" if converted else "No content lost"
     characters = sum(len(t.text(piece)) for piece in lost)
     return f"Lost {counted(characters, 'character')} in {counted(len({t.owners[piece] for piece in lost}), 'message')}"
 
@@ -30,9 +30,17 @@ def tally(revision: Revision) -> str:
     return ", ".join(parts + ["trimmed"] * bool(revision.cut and revision.cut.safe)) or "No changes"
 
 
-def markdown(revision: Revision, plan: Plan) -> str:
+def result(outcome: Outcome) -> str:
+    """Say in a sentence or three what was done, and at what price."""
+    assert outcome.revision
+    omitted = f" OpenAI Chat has no place for: {'; '.join(outcome.omitted)}." if outcome.omitted else ""
+    return f"{tally(outcome.revision)}. {loss(outcome.revision, converted=bool(omitted))}.{omitted}"
+
+
+def markdown(outcome: Outcome, plan: Plan) -> str:
     """Anything from the transcript stands in a code span, where no renderer follows a link or runs a tag."""
-    before = revision.first.diagnosis
+    assert outcome.revision
+    before, after = outcome.revision.first.diagnosis, outcome.revision.diagnosis
     findings = sorted(before.findings, key=lambda finding: finding.severity != "error")
     lines = [f"**{verdict(before)}**", "", _code(overview(before)), ""]
     lines += [
@@ -41,7 +49,9 @@ def markdown(revision: Revision, plan: Plan) -> str:
     ]
     lines += [f"- and {len(findings) - _MOST_LISTED:,} more"] * (len(findings) > _MOST_LISTED)
     lines += [""] * bool(findings)
-    lines.append(f"After `{plan.strategy}`: {verdict(revision.diagnosis)} {tally(revision)}. {loss(revision)}.")
+    lines.append(
+        f"After `{plan.strategy}`: {verdict(after)} {_code(result(outcome)) if outcome.omitted else result(outcome)}"
+    )
     return "\n".join(lines) + "\n"
 
 
@@ -68,4 +78,5 @@ def snippet(revision: Revision, plan: Plan) -> str:
     arguments = "".join(
         f", {key}={json.dumps(value) if isinstance(value, str) else value}" for key, value in options.items()
     )
-    return f"import toolpairs\nfixed = toolpairs.fix({name}{arguments})\n{name} = fixed.data\n"
+    last = "messages = toolpairs.to_openai_messages(fixed.data)" if plan.to_chat else f"{name} = fixed.data"
+    return f"import toolpairs\nfixed = toolpairs.fix({name}{arguments})\n{last}\n"

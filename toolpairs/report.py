@@ -11,8 +11,8 @@ from pathlib import PurePath
 
 from .documents import Document, Source
 from .errors import RefusedError, refusing_depth
-from .export import Plan, carry_out, export, narrowed
-from .handover import loss, markdown, snippet, tally
+from .export import Outcome, Plan, carry_out, export, fixed_suffix, narrowed
+from .handover import markdown, result, snippet
 from .jsontext import dump
 from .keys import Secret, find_secrets
 from .mending import Revision
@@ -40,12 +40,12 @@ class Report:
 @refusing_depth()
 def build_report(document: Document, source: Source, plan: Plan) -> Report:
     document, source = narrowed(document, source, redact=plan.redact)
-    outcome = carry_out(source, replace(plan, to_chat=False))
+    outcome = carry_out(source, plan)
     if not (revision := outcome.revision):
         raise RefusedError(outcome.refusal)
-    fixed = b"".join(export(document, replace(plan, redact=False), done=outcome if not plan.to_chat else None))
+    fixed = b"".join(export(document, replace(plan, redact=False), done=outcome))
     name = "transcript" if plan.redact else PurePath(source.name).stem
-    data = dump(_data(revision, plan) | {"fileName": f"{name}.fixed{document.suffix}"})
+    data = dump(_data(revision, plan) | {"fileName": f"{name}.fixed{fixed_suffix(document, plan)}"})
     error = _error_text(revision, source.options(plan.options).error, redact=plan.redact)
     with ThreadPoolExecutor() as pool:  # zlib works while Python searches
         packed_data, packed_fixed = pool.submit(_packed, data), pool.submit(_packed, fixed)
@@ -60,14 +60,14 @@ def build_report(document: Document, source: Source, plan: Plan) -> Report:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)} · toolpairs</title>
 <style>{asset("timeline.css")}{asset("report.css")}</style>
-{_body(revision, plan, title, error)}
+{_body(outcome, revision, plan, title, error)}
 <script type="text/plain" id="report-data">{packed_data.result()}</script>
 <script type="text/plain" id="fixed-data">{packed_fixed.result()}</script>
 <script type="module">{script}</script>
 </html>
 """
     return Report(
-        page.encode(errors="backslashreplace"), markdown(revision, plan), secrets, bool(errors_in(outcome.findings))
+        page.encode(errors="backslashreplace"), markdown(outcome, plan), secrets, bool(errors_in(outcome.findings))
     )
 
 
@@ -113,18 +113,18 @@ def _data(revision: Revision, plan: Plan) -> dict[str, Json]:
     }
 
 
-def _body(revision: Revision, plan: Plan, title: str, error: str) -> str:
+def _body(outcome: Outcome, revision: Revision, plan: Plan, title: str, error: str) -> str:
     before, after = revision.first.diagnosis, revision.diagnosis
     reading = "" if not error else f"<pre>{escape(error[:4000])}</pre><p>{escape(read_against(before).text)}</p>"
     findings = [
         (f.index, f.severity, f.rule, f"{f.text} {f.cause}") for f in sorted(before.findings, key=lambda f: f.severity)
     ]
-    changes = [(c.index, c.action, c.rule, c.reason) for c in revision.changes]
+    changes = [(c.index, c.action, c.rule, c.reason) for c in outcome.changes]
     left = [(f.index, f.severity, f.rule, f.text) for f in errors_in(after.findings)]
     return f"""<header><div>
 <div class="soft">{escape(title)} · {escape(overview(before))}</div>
 <h1 class="{"error" if errors_in(before.findings) else "sound"}">{verdict(before)}</h1>
-<div>After <b>{plan.strategy}</b>: {verdict(after)} {tally(revision)}. {loss(revision)}.</div>
+<div>After <b>{plan.strategy}</b>: {verdict(after)} {escape(result(outcome))}</div>
 </div><button id="save">Save the fixed JSON</button></header>
 {reading}
 <noscript>The timeline and the button need JavaScript.</noscript>

@@ -20,6 +20,7 @@ from .pieces import (
     RESULT,
     SERVER_CALL,
     SPOKEN,
+    USER,
     Blank,
     Field,
     Json,
@@ -64,7 +65,8 @@ class Transcript:
         self.format = fmt
         self.home = home
         self.body: Node = data if home else {}
-        self.messages: list[Json] = dig(data, *home)
+        history = dig(data, *home)
+        self.messages: list[Json] = [fmt.new_text(USER, history, {})] if isinstance(history, str) else history
         self.kinds, self.owners, self.nodes, self.ids = pieces or read_pieces(fmt, self.messages)
         self._places: tuple[int, dict[int, Path]] = (-1, {})
         self._columns: dict[tuple[str, Field], list[Json]] = {}
@@ -80,6 +82,8 @@ class Transcript:
 
     def holding(self, messages: list[Json], body: Node | None = None) -> Json:
         """Return data like this transcript's, with another history."""
+        if isinstance(dig(self.data, *self.home), str) and messages == self.messages:
+            return body or self.data
         return replaced(body or self.data, self.home, messages)
 
     # Finding pieces

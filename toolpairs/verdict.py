@@ -31,13 +31,17 @@ def errors_in(findings: Iterable[Finding]) -> list[Finding]:
 
 def verdict(diagnosis: Diagnosis) -> str:
     """Say in one line whether the transcript is sound. That is no promise that the provider accepts it."""
+    if not diagnosis.transcript.messages:
+        return "Empty: there are no messages to check."
     errors = Counter(f.enforced.demand.rule for f in diagnosis.found if f.is_error)
     warnings = len(diagnosis.found) - errors.total()
     aside = f" ({counted(warnings, 'warning')})" if warnings else ""
     if not errors:
         return f"Sound: no known rule is broken{aside}."
-    named = [counted(count, RULES[rule].noun) for rule, count in errors.most_common(4)]
-    if rest := sum(count for _, count in errors.most_common()[4:]):
+    gravest = sorted(errors, key=lambda rule: not RULES[rule].is_pairing)
+    shown = gravest if len(gravest) <= 5 else gravest[:4]
+    named = [counted(errors[rule], RULES[rule].noun) for rule in shown]
+    if rest := errors.total() - sum(errors[rule] for rule in shown):
         named.append(counted(rest, "other error"))
     return f"Broken: {', '.join(named)}{aside}."
 
@@ -58,11 +62,11 @@ class Reading:
 
 def describe(error: ProviderError | None) -> str:
     if error is None:
-        return "This error is not about the history, as far as toolpairs knows, so no repair of the messages will help."
-    speaker = PROVIDERS[error.provider].title if error.provider and error.provider != "other" else "a compatible host"
+        return "This error is not about the history, or not in words that toolpairs knows."
+    speaker = PROVIDERS[error.provider].title if error.provider and error.provider != "other" else "some host"
     place = f" at index {error.index}" if error.index is not None else ""
     ids = f" for {', '.join(map(quoted, error.call_ids[:3]))}" if error.call_ids else ""
-    return f"The error is in the words of {speaker}, and names {error.rule}{place}{ids}."
+    return f"This error, from {speaker}, reports {error.rule}{place}{ids}."
 
 
 def read_against(diagnosis: Diagnosis) -> Reading:

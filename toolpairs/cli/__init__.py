@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..errors import RefusedError, ToolpairsError, refusing_depth
 from ..rules.providers import PROVIDERS
@@ -25,7 +26,12 @@ See and repair the tool calls and results that don't line up in an LLM transcrip
 `toolpairs COMMAND --help` lists a command's options.
 Exit status: 0 no errors (left), 1 errors, 2 unreadable input or wrong usage."""
 
+_COMMANDS = ("check", "fix", "report", "replay")
 _FILE = "a request, a log, a session or a dataset; - is standard input"
+
+
+def _text_or_file(value: str) -> str:
+    return Path(value).read_text(encoding="utf-8-sig", errors="replace") if os.path.isfile(value) else value  # noqa: PTH113
 
 
 def _command_parser() -> argparse.ArgumentParser:
@@ -34,7 +40,9 @@ def _command_parser() -> argparse.ArgumentParser:
         "--provider", choices=PROVIDERS, metavar="P", help=f"{', '.join(PROVIDERS)} (default: inferred)"
     )
     target.add_argument("--model", metavar="M", help="the model, where the file doesn't name it")
-    target.add_argument("--error", metavar="TEXT", help="the provider's error, in any wrapping")
+    target.add_argument(
+        "--error", type=_text_or_file, metavar="TEXT", help="the provider's error in any wrapping, or a file with it"
+    )
     target.add_argument("--strict", action="store_true", help="treat every warning that has a safe fix as an error")
 
     repair = argparse.ArgumentParser(add_help=False, parents=[target])
@@ -62,7 +70,7 @@ def _command_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="toolpairs")
     subparsers = parser.add_subparsers(required=True)
     check = subparsers.add_parser("check", parents=[target], description="Say what a provider would refuse.")
-    check.add_argument("paths", nargs="+", metavar="PATH", help=f"a folder, or {_FILE}")
+    check.add_argument("paths", nargs="*", metavar="PATH", help=f"a folder, or {_FILE}")
     check.add_argument("--json", action="store_true", help="print one line of JSON for each transcript")
     check.set_defaults(run=commands.check)
     fix = subparsers.add_parser("fix", parents=[repair, output], description="Repair a file, in its own format.")
@@ -100,7 +108,8 @@ def _app_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    is_command = bool(argv) and argv[0] in ("check", "fix", "report", "replay")
+    # A first word that is no file and no option was meant as a command, and its parser lists the real ones.
+    is_command = bool(argv) and (argv[0] in _COMMANDS or (argv[0].isalpha() and not Path(argv[0]).exists()))
     arguments = (_command_parser() if is_command else _app_parser()).parse_args(argv)
     thresholds = gc.get_threshold()
     if is_command:

@@ -15,7 +15,8 @@ from ..diagnosis import Diagnosis
 from ..documents import Document, Source, Unread, files_in, most_telling
 from ..errors import RefusedError, ReplayError, UnreadableError, UsageError
 from ..export import Outcome, Plan, export
-from ..handover import loss, tally
+from ..handover import result
+from ..rules.catalog import RULES
 from ..rules.error_text import read_error
 from ..target import Options
 from ..verdict import counted, describe, errors_in, holds_ids, overview, read_against, verdict
@@ -56,6 +57,8 @@ def _entries(paths: list[str]) -> Iterator[Source | Unread]:
 def check(arguments: Namespace) -> int:
     options = _options(arguments)
     error = read_error(options.error) if options.error else None
+    if not arguments.paths:
+        return _explain(options.error)
     entries = _entries(arguments.paths)
     first = list(islice(entries, 2))
     is_many = len(first) > 1 or Path(arguments.paths[0]).is_dir()
@@ -85,6 +88,15 @@ def check(arguments: Namespace) -> int:
         where = f"is in {'; '.join(holders[:10])}" if holders else "is in none of them"
         say((f"The id in the error {where}.", "strong"), err=arguments.json)
     return 2 if outcomes["unreadable"] else 1 if outcomes["broken"] else 0
+
+
+def _explain(text: str | None) -> int:
+    if not text:
+        raise UsageError("Give a file or a folder to check, or at least --error.")
+    say(describe(error := read_error(text)))
+    if error:
+        say(RULES[error.rule].sentence, " Give the request too, to see where; the app shows how to capture it.")
+    return int(error is not None)
 
 
 def _record(source: Source, diagnosis: Diagnosis) -> dict[str, object]:
@@ -151,12 +163,10 @@ def fix(arguments: Namespace) -> int:
 def _show_outcome(outcome: Outcome) -> None:
     assert outcome.revision
     revision, left = outcome.revision, errors_in(outcome.findings)
-    say((outcome.source.label, "strong"), f": {tally(revision)}. {loss(revision)}.", err=True)
+    say((outcome.source.label, "strong"), f": {result(outcome)}", err=True)
     if revision.diagnosis.target.error and not (reading := read_against(revision.first.diagnosis)).finding:
         say((reading.text, "warning"), err=True)
     show_changes(outcome.source, outcome.changes)
-    for what in outcome.omitted:
-        say(f"  omitted {what}, which OpenAI Chat has no place for", err=True)
     say((f"{counted(len(left), 'error')} left:", "error") if left else ("No known rule is broken.", "sound"), err=True)
     show_findings(None, left, err=True)
 

@@ -69,7 +69,7 @@ def show_findings(source: Source | None, findings: list[Finding], *, err: bool =
         say(f"          {finding.text}", err=err)
         if (finding.rule, finding.cause) not in explained:
             explained.add((finding.rule, finding.cause))
-            for label, text in (("Likely cause", finding.cause), ("The provider says", finding.answer)):
+            for label, text in (("Likely cause", finding.cause), ("The provider's wording", finding.answer)):
                 if text:
                     say((f"          {label}: {text}", "soft"), err=err)
     if len(findings) > MOST_LISTED:

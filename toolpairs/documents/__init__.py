@@ -113,7 +113,7 @@ def _recognise(file: _File) -> Document:
             return capture
         raise
     if (
-        (file.name.endswith(".jsonl") or not is_transcript(data))
+        (file.name.endswith(".jsonl") or not recognise(data))
         and not is_multiline
         and (log := _of_lines(file, [data], alone=True))
     ):
@@ -172,7 +172,6 @@ def _of_text(file: _File) -> Document | None:
     if not text.strip():
         raise UnreadableError("it is empty.")
     if not text.lstrip().startswith(("{", "[")):
-        raise UnreadableError(
-            "found no whole request or message list in this text. If it holds one, it is probably cut off."
-        )
+        hint = " The one in it is probably cut off." if "role" in text else ""
+        raise UnreadableError(f"found no whole request or message list in this text.{hint}")
     return None

@@ -51,11 +51,15 @@ def recognise(data: Json) -> tuple[Format, Path] | None:
         messages = dig(data, *home)
         if isinstance(messages, list) and (fmt := _format_of(messages, data if home else {}, home)):
             return fmt, home
+    if isinstance(dig(data, "input"), str) and "model" in data:  # Responses takes one user message as a string
+        return FORMATS["openai-responses"], ("input",)
     return None
 
 
 def is_transcript(data: Json) -> bool:
-    return recognise(data) is not None
+    """An empty list inside other JSON could be anything."""
+    found = recognise(data)
+    return found is not None and bool(dig(data, *found[1]))
 
 
 def _format_of(messages: list[Json], body: Node, home: Path) -> Format | None:

@@ -74,6 +74,17 @@ def wording(says: str) -> str:
     return says.replace("«", "").replace("»", "")
 
 
+def answer_of(row: Demand, provider: str) -> str:
+    """Find the provider's words for a fault, or for the fault that it takes it for."""
+    if row.says:
+        return wording(row.says[0])
+    rows = demands_of(provider) if provider != "other" else []
+    rows += demands_of("openai") if "openai-chat" in PROVIDERS[provider].demands else []
+    mistaken_for = "dangling-call" if row.rule in ("displaced-result", "result-not-first", "call-not-last") else ""
+    same = [other for other in rows if other.check is row.check and other.rule != "result-not-first"]
+    return next((wording(r.says[0]) for r in (*same, *(r for r in rows if r.rule == mistaken_for)) if r.says), "")
+
+
 @cache
 def _wordings() -> list[tuple[list[str], int, str, Demand]]:
     found = []

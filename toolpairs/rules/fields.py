@@ -25,7 +25,9 @@ def unlisted_fields(scene: Scene, allowed: Mapping[str, Collection[str]]) -> Ite
         if isinstance(message, dict) and not common.issuperset(message):
             keys = known.get(word(message.get("role")))
             if keys and not keys.issuperset(message):
-                yield _fault(t.pieces_of(index).start, True, [(key,) for key in message if key not in keys])
+                extra = [key for key in message if key not in keys]
+                holds_content = any(message[key] and key in ("tool_calls", "function_call", "parts") for key in extra)
+                yield _fault(t.pieces_of(index).start, True, [(key,) for key in extra], holds_content=holds_content)
     for call in t.calls if "call" in known else ():
         if not known["call"].issuperset(node := t.nodes[call]) and not t.format.pairs_by_name(node):
             yield _fault(call, False, [(key,) for key in node if key not in known["call"]])
@@ -68,8 +70,10 @@ def _places(t: Transcript, piece: int, key: str) -> Iterator[_Place]:
             yield _Place(piece, path, (t.kinds[piece], *(step for step in path if isinstance(step, str))))
 
 
-def _fault(piece: int, in_message: bool, paths: list[Path]) -> Fault:
+def _fault(piece: int, in_message: bool, paths: list[Path], *, holds_content: bool = False) -> Fault:
     names = ", ".join(quoted(spell(path)) for path in paths)
+    if holds_content:
+        return Fault(piece, f"The provider takes no {names} in such a message. That is content, so move it by hand.")
     return Fault(
         piece,
         f"The provider does not know the field {names}.",

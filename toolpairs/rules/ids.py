@@ -135,7 +135,7 @@ def mismatched_results(scene: Scene, case: str) -> Iterator[Fault]:
         if name == names[call] and call_id == own_id:
             continue
         if case == "nameless" and not name and word(names[call]):
-            text = "This result has no tool name."
+            text = "This result's own `name` is empty."
         elif case == "different" and name and (name != names[call] or (call_id and own_id and call_id != own_id)):
             text = (
                 f"This result's name or id differs from that of the {label(t, call)}, so the model may answer nothing."
@@ -150,9 +150,11 @@ def mismatched_results(scene: Scene, case: str) -> Iterator[Fault]:
 def _copy_identity(call: int, result: int, draft: Draft) -> None:
     t = draft.transcript
     if t.name(result) != t.name(call):
-        draft.set(result, "name", t.name(call), f"Copied the call's name over {quoted(t.name(result))}.")
+        draft.set(
+            result, "name", t.name(call), f"Gave the result its call's name, in place of {quoted(t.name(result))}."
+        )
     if t.ids[call] and t.ids[call] != t.ids[result]:
-        draft.set(result, "id", t.ids[call], f"Copied the call's id over {quoted(t.ids[result])}.")
+        draft.set(result, "id", t.ids[call], f"Gave the result its call's id, in place of {quoted(t.ids[result])}.")
 
 
 def forget_item_id(piece: int, draft: Draft) -> None:

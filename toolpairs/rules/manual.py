@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .catalog import RULES
-from .error_text import wording
+from .error_text import answer_of
 from .providers import PROVIDERS, demands_of
 
 _EFFECTS = {"strong": "error", "weak": "warning", "named": "error once the provider's error names it"}
@@ -33,7 +33,7 @@ def entries(rule_id: str) -> list[Entry]:
                     else _EFFECTS[row.evidence]
                 )
                 evidence = "weak" if row.evidence == "weak" or not row.source else "strong"
-                says = wording(row.says[0]) if row.says else ""
+                says = answer_of(row, name)
                 found.append(
                     Entry(provider.title, row.models.label if row.models else "", effect, evidence, says, row.source)
                 )

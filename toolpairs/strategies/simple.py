@@ -42,7 +42,7 @@ def refuse_unclear_ids(t: Transcript) -> None:
     if t.format.ids_optional or (len(t.call_id_set) == len(t.call_ids) and None not in t.call_id_set):
         return
     ids = [i for call, i in zip(t.calls, t.call_ids, strict=True) if not t.format.pairs_by_name(t.nodes[call])]
-    advice = "so `repair` can't tell which result is whose. `recover` can."
+    advice = "so the repair strategy can't tell which result is whose. Use recover."
     for call_id, count in Counter(ids).items():
         if not call_id:
             raise RefusedError(f'A call has the empty id "", {advice}')

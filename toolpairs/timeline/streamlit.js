@@ -27,6 +27,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     onSearch: (query) => own.tell("query", [query]),
   });
   own.tell = setTriggerValue;
+  own.timeline.fold.checked = shelf.isFolded && !view.plain;
+  own.timeline.fold.oninput = ({ target }) => (shelf.isFolded = target.checked);
   if (own.id !== view.id) {
     Object.assign(own, { id: view.id, jumps: undefined, query: undefined });
     own.timeline.show(view);

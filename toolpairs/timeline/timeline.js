@@ -162,7 +162,7 @@ export class Timeline {
     const all = [...this.ticksAt.keys()].sort((a, b) => a - b);
     const grave = all.filter((line) => this.ticksAt.get(line) !== "tp-warning");
     this.faults = grave.length ? grave : all;
-    this.noun = data.panes.length > 1 ? "marked row" : grave.length ? "fault" : "warning";
+    this.noun = data.panes.length > 1 ? "marked row" : grave.length ? "faulty row" : "suspect row";
     for (const stepper of this.steppers) stepper.disabled = !this.faults.length;
     this.refold();
   }

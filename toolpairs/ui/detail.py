@@ -29,7 +29,7 @@ def show_finding(finding: Finding) -> None:
         if finding.cause:
             st.markdown(f"**Likely cause.** {literal(finding.cause)}")
         if finding.answer:
-            st.caption(f"The provider says: {literal(finding.answer)}")
+            st.caption(f"The provider answers along these lines: {literal(finding.answer)}")
 
 
 def heading(steps: Steps, row: int) -> str:

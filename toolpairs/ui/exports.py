@@ -1,13 +1,13 @@
 """The download buttons, their switches, and the dialog for handing a transcript over."""
 
-from dataclasses import replace
+from pathlib import PurePath
 from typing import Literal
 
 import streamlit as st
 
 from ..batch import fixed_name
 from ..export import Plan, carry_out, export, narrowed
-from ..handover import loss, markdown, snippet, tally
+from ..handover import markdown, result, snippet
 from ..jsontext import dump
 from ..keys import find_secrets
 from ..report import CONTENTS, CONTENTS_REDACTED, build_report
@@ -17,7 +17,7 @@ from .text import clean, literal, verdict_line
 
 _SWITCHES = {
     "redact": ("Redact", "Replace all content and keep the structure, so that the findings stay the same."),
-    "to_chat": ("Convert to OpenAI Chat", "Write the result in OpenAI Chat's format."),
+    "to_chat": ("To Chat", "Convert: write the result in OpenAI Chat's format."),
 }
 
 
@@ -39,7 +39,7 @@ def download(case: Case, plan: Plan, label: str, key: str, kind: Literal["primar
     document = case.document.only(case.source)
     is_refused = plan.to_chat and case.source.transcript.is_stateful
     st.download_button(
-        label + " (Chat)" * plan.to_chat + " (redacted)" * plan.redact,
+        label,
         lambda: b"".join(export(document, plan)),
         fixed_name(document, plan),
         "application/json",
@@ -70,11 +70,11 @@ def hand_over(case: Case) -> None:
         switches("hand-over")
     plan = workspace().plan(strategy)
     document, source = narrowed(case.document, case.source, redact=plan.redact)
-    outcome = carry_out(source, replace(plan, to_chat=False))
+    outcome = carry_out(source, plan)
     if not (revision := outcome.revision):
         st.error(literal(outcome.refusal))
         return
-    st.markdown(f"{verdict_line(revision.diagnosis)} {tally(revision)}. {loss(revision)}.")
+    st.markdown(f"After `{strategy}`: {verdict_line(revision.diagnosis)} {literal(result(outcome))}")
     st.info(
         f"The report is one HTML file that opens offline. {CONTENTS_REDACTED if plan.redact else CONTENTS}",
         icon=":material/visibility:",
@@ -85,20 +85,18 @@ def hand_over(case: Case) -> None:
             f"It holds what looks like {secret.what}. Search the timeline for {literal(secret.start)}",
             icon=":material/key:",
         )
-    show_omissions(case, plan)
     with st.container(horizontal=True):
         st.download_button(
             "Download the report",
             lambda: build_report(case.document, case.source, plan).html,
-            fixed_name(document, plan).removesuffix("l").removesuffix(".json") + ".html",
+            PurePath(fixed_name(document, plan)).with_suffix(".html").name,
             "text/html",
             on_click="ignore",
             type="primary",
             icon=":material/description:",
-            disabled=plan.to_chat and source.transcript.is_stateful,
         )
         download(case, plan, "Download JSON", "hand-over-json", "secondary")
     st.caption("A summary for a ticket")
-    st.code(clean(markdown(revision, plan)), "markdown", wrap_lines=True)
+    st.code(clean(markdown(outcome, plan)), "markdown", wrap_lines=True)
     st.caption("The same fix, before each request")
     st.code(snippet(revision, plan), "python", wrap_lines=True)

@@ -68,7 +68,7 @@ def explain_error(text: str) -> None:
     """Most people have the error but not the request."""
     error = read_error(text)
     if error is None:
-        st.subheader("This error is about something else", anchor=False)
+        st.subheader("This error seems to be about something else", anchor=False)
         st.markdown(f"{describe(None)} Clear it in the sidebar, or load the request to have it checked anyway.")
     else:
         rule = RULES[error.rule]

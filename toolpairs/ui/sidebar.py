@@ -1,92 +1,42 @@
 """The sidebar that every page shares: what is loaded, and where it is going."""
 
-import os
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from ..documents import Document, files_in, open_bytes, open_path
-from ..errors import UnreadableError
-from ..places import FILE_VARIABLE, SAMPLES
-from ..rules.error_text import read_error
+from ..documents import open_bytes
 from ..rules.providers import PROVIDERS
 from ..target import Options, Target
+from .loading import load, load_first, load_pasted, load_sample, samples
 from .state import workspace
 from .text import clean, literal
 
-FIRST_SAMPLE = "long-agent-run"
 _MOST_CHOICES = 300
 
 
-def load(openers: Iterable[Callable[[], Document]]) -> None:
-    """Load what can be read. If that is nothing, say why and keep what was loaded."""
-    space, documents, problems = workspace(), [], []
-    # An error that the visitor pasted is about the request that they bring next; a sample's own error is not.
-    error = st.session_state.get("error", "")
-    error = (
-        "" if error == space.sample_error or (space.sample_error is None and error == space.options.error) else error
-    )
-    for opener in openers:
-        try:
-            documents.append(opener())
-        except UnreadableError as refusal:
-            problems.append(str(refusal))
-    try:
-        space.load(documents, problems, Options(error=error or None))
-    except UnreadableError as refusal:
-        st.session_state.refusal = str(refusal)
-        return
-    st.session_state.update(refusal="", sample=None, provider="", model="", error=error)
-
-
-def _samples() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(SAMPLES.glob("*.json*"))}
-
-
-def _load_sample(name: str | None = None) -> None:
-    if (name := name or st.session_state.sample) and (path := _samples()[name]):
-        load([partial(open_bytes, path.name, path.read_bytes())])
-        beside = path.with_suffix(".error")
-        workspace().sample_error = error = beside.read_text(encoding="utf-8").strip() if beside.exists() else ""
-        st.session_state.update(sample=name, error=error)
-
-
-def _load_first() -> None:
-    _load_sample(FIRST_SAMPLE)
-    if given := os.environ.get(FILE_VARIABLE):
-        load(partial(open_path, path) for path in (files_in(Path(given)) if Path(given).is_dir() else [Path(given)]))
-
-
-def _load_pasted(text: str) -> None:
-    load([partial(open_bytes, "pasted", text.encode(errors="replace"))])
-    if st.session_state.refusal and read_error(text):
-        st.session_state.update(refusal="", error=text)
-
-
 def _inputs() -> None:
-    files = st.file_uploader("A request, log, session or dataset", accept_multiple_files=True, key="files")
-    seen = st.session_state.get("seen_files", set())
-    st.session_state.seen_files = {file.file_id for file in files}
-    if new := [file for file in files if file.file_id not in seen]:
-        with st.spinner("Reading…"):
-            load(partial(open_bytes, file.name, file.getvalue()) for file in new)
-    with (
-        st.popover("Paste", icon=":material/content_paste:", width="stretch"),
-        st.form("paste", clear_on_submit=True, border=False),
-    ):
-        text = st.text_area("JSON, a debug line, a Python repr or a curl command", height=220, key="pasted")
-        if st.form_submit_button("Load", type="primary") and text.strip():
-            _load_pasted(text)
+    state = st.session_state
+    # Each drop replaces what was loaded, so the uploader starts afresh rather than list files that are gone.
+    with st.empty():
+        if files := state.get(f"files-{state.setdefault('drops', 0)}"):
+            with st.spinner("Reading…"):
+                load(partial(open_bytes, file.name, file.getvalue()) for file in files)
+            state.drops += 1
+        st.file_uploader("Requests, logs, sessions or datasets", accept_multiple_files=True, key=f"files-{state.drops}")
+    paste = st.popover("Paste", icon=":material/content_paste:", width="stretch", key="pasting", on_change="rerun")
+    with paste, st.form("paste", border=False):
+        st.text_area("JSON, a debug line, a Python repr or a curl command", height=220, key="pasted")
+        if st.form_submit_button("Load", type="primary", on_click=load_pasted) and state.get("refusal"):
+            st.error(literal(state.pop("refusal")))
     st.selectbox(
         "Sample",
-        list(_samples()),
+        list(samples()),
         index=None,
         format_func=lambda name: name.replace("-", " ").capitalize(),
         key="sample",
-        on_change=_load_sample,
+        on_change=load_sample,
         placeholder="Or pick a sample",
         label_visibility="collapsed",
     )
@@ -125,9 +75,9 @@ def _target() -> None:
         source.transcript, source.options(Options(model=state.get("model") or None, error=state.get("error") or None))
     )
     kind = f" in a {document.kind}" if document.kind not in ("JSON", "Claude Code session") else ""
-    st.caption(f"Recognised as **{source.transcript.format.title}**{kind}.")
+    st.caption(f"{literal(Path(source.name).name)}, recognised as **{source.transcript.format.title}**{kind}.")
     provider = st.selectbox(
-        "Provider", ["", *PROVIDERS], format_func=lambda name: name or seen.provider + " (recognised)", key="provider"
+        "Provider", list(PROVIDERS), index=None, placeholder=f"{seen.provider} (recognised)", key="provider"
     )
     model = st.text_input("Model", placeholder=clean(seen.model or "unknown"), key="model")
     error = st.text_area(
@@ -141,15 +91,15 @@ def _target() -> None:
         key="strict",
         help="Treat every warning that has a safe fix as an error, for hosts with rules of their own.",
     )
-    space.options = Options(provider or None, model.strip() or None, error if error.strip() else None, strict)
+    space.options = Options(provider, model.strip() or None, error if error.strip() else None, strict)
 
 
 def sidebar() -> None:
     if not workspace().entries:
-        _load_first()
+        load_first()
     with st.sidebar:
         _inputs()
         _choose_transcript()
         _target()
-    if refusal := st.session_state.get("refusal"):
+    if refusal := st.session_state.pop("refusal", ""):
         st.error(f"{literal(refusal)} What was loaded before is still loaded.", icon=":material/report:")

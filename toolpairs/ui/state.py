@@ -13,11 +13,13 @@ from ..errors import UnreadableError
 from ..export import Plan
 from ..mending import Revision, mend, trimmed
 from ..replay import Reply, Requests, prepare
+from ..rules.error_text import read_error
 from ..target import Options, Target
 from ..timeline.steps import Steps
 from ..timeline.view import Column
 from ..tokens import total_tokens
 from ..trim import Budget
+from ..verdict import holds_ids
 from .timeline import Cursor, Drawing
 
 
@@ -28,7 +30,7 @@ class Case:
         self.document, self.source, self.options = document, source, options
         self.diagnosis = diagnose(source.transcript, source.options(options))
         self.cursor = Cursor()
-        self.replies: dict[str, Reply] = {}
+        self.replies: dict[tuple[str, ...], Reply] = {}  # by title, base URL and model
         self._revisions: dict[str, Revision] = {}
         self._drawings: dict[str, tuple[object, Drawing]] = {}
         self._verdicts: dict[str, tuple[bool, bool]] = {}
@@ -93,6 +95,7 @@ class Workspace:
         self.entries, self.documents, self.problems = entries, documents, problems
         self.chosen = next(at for at, (_, source) in enumerate(entries) if source is best)
         self.sample_error = self._case = self._surveyed = None
+        self.to_chat = False
 
     @property
     def case(self) -> Case:
@@ -107,8 +110,12 @@ class Workspace:
 
     @property
     def has_only_an_error(self) -> bool:
-        """The visitor has pasted an error of their own, but still has a sample loaded."""
-        return self.sample_error is not None and (self.options.error or "") not in ("", self.sample_error)
+        """The visitor has pasted an error of their own, which is not about the sample that is still loaded."""
+        text = self.options.error
+        if self.sample_error is None or not text or text == self.sample_error:
+            return False
+        error = read_error(text)
+        return not (error and holds_ids(self.entries[self.chosen][1].transcript, error))
 
     def plan(self, strategy: str = "recover", budget: Budget | None = None) -> Plan:
         return Plan(self.options, strategy, budget, self.to_chat, self.redact)

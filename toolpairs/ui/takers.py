@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ..rules.providers import PROVIDERS
-from ..verdict import takers
+from ..verdict import counted, errors_in, takers
 from .state import Case
 
 _AT_ONCE = 10_000  # messages; past this, checking and fixing for every provider waits for a click
@@ -12,7 +12,7 @@ _MARKS = {True: ":green[✓]", False: ":red[✕]"}
 
 def takers_row(case: Case) -> None:
     names = takers(case.diagnosis)
-    if not names:
+    if not names or not case.source.transcript.messages:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         explanation = "As it is → after the fix. ✓ means that no known rule is broken, which is no guarantee. Click a provider to make it the target."
@@ -31,3 +31,14 @@ def takers_row(case: Case) -> None:
                 on_click=st.session_state.update,
                 kwargs={"provider": name},
             )
+
+
+def what_remains(case: Case) -> None:
+    if len(case.source.transcript.messages) <= _AT_ONCE and (
+        left := errors_in(case.revision("recover").diagnosis.findings)
+    ):
+        rules = ", ".join(dict.fromkeys(finding.rule for finding in left))
+        st.warning(
+            f"The fixed JSON still has {counted(len(left), 'error')} with no honest fix ({rules}).",
+            icon=":material/back_hand:",
+        )

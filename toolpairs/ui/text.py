@@ -18,7 +18,11 @@ def clean(text: str) -> str:
 
 def literal(text: str) -> str:
     """Return Markdown that shows a text as it is."""
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(clean(text).split()))
+    # Streamlit turns addresses into links, and -> or :smile: into symbols, even when they are escaped.
+    joined = re.sub(
+        r"(?i)(?<=:)(?=[/\w])|(?<=www)(?=\.)|(?<=@)|(?<=[-<>~])(?=[->=])", "\u2060", " ".join(clean(text).split())
+    )
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", joined)
 
 
 def long_text(text: str, key: str, language: str | None = None) -> None:

@@ -35,7 +35,7 @@ class Drawing:
     ) -> None:
         self.view = View(original, columns)
         payload = self.view.payload()[0]
-        self._cut = next(((at, pane["cuts"][1]) for at, pane in enumerate(payload["panes"]) if pane.get("cuts")), None)
+        self._cut = next(((at, pane["cuts"][0]) for at, pane in enumerate(payload["panes"]) if pane.get("cuts")), None)
         self._json = dump(payload | {"plain": plain, "headless": headless})
         self.id = blake2b(self._json, digest_size=8).hexdigest()
         self._matches: tuple[str, list[int]] = ("", [])
