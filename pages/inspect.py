@@ -19,8 +19,9 @@ if space.has_only_an_error:
 case = space.case
 with st.container(gap="xsmall"):
     st.subheader(verdict_line(case.diagnosis), anchor=False)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(" · ".join(filter(None, [case.source.place, overview(case.diagnosis)]))), width="stretch")
+    facts, actions = st.columns([3, 5], vertical_alignment="center", gap="xsmall")
+    facts.caption(literal(" · ".join(filter(None, [case.source.place, overview(case.diagnosis)]))))
+    with actions, st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
         switches("inspect")
         if case.diagnosis.is_sound:
             download(case, space.plan(), "Download JSON", "fixed", "secondary")

@@ -59,6 +59,8 @@ with right:
         st.markdown(
             "Every call has an arc to its result. Break one with a button above; select a row first to choose which."
         )
+    elif steps.diagnosis.is_sound:
+        st.markdown("This format allows that. Try another, to see the same conversation refused.")
     with st.container(horizontal=True):
         if st.button(
             "Open in Inspect",

@@ -64,7 +64,7 @@ if found := [entry for entry in entries(rule.id) if not provider or entry.provid
         [
             {
                 "Provider": literal(f"{entry.provider} ({entry.models})" if entry.models else entry.provider),
-                "Its error": literal(entry.says) or ":gray[No wording of its own is known]",
+                "Its error": literal(entry.says) or ":gray[Its wording is not known]",
                 "Finding": entry.effect,
                 "Evidence": f"[{entry.evidence}]({entry.source})"
                 if "://" in entry.source

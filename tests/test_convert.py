@@ -135,3 +135,21 @@ def test_a_history_on_the_server_is_refused():
         "lives on the provider's server"
         in converted(request([RESULT], "openai-responses", previous_response_id="r")).refusal
     )
+
+
+def test_a_result_that_is_an_object_with_a_text_key_is_kept_whole():
+    messages = [
+        {"role": "assistant", "toolCalls": [{"id": "c", "name": "f"}]},
+        {"role": "tool", "toolCallId": "c", "content": {"text": "a", "url": "b"}},
+    ]
+
+    assert to_openai_messages(messages)[1]["content"] == '{"text": "a", "url": "b"}'
+
+
+def test_pydantic_ais_instructions_become_the_system_prompt():
+    (message,) = render([ASK], "pydantic-ai")
+
+    assert to_openai_messages([message | {"instructions": "Be brief."}])[0] == {
+        "role": "system",
+        "content": "Be brief.",
+    }

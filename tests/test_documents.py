@@ -268,3 +268,31 @@ def test_a_ui_part_is_answered_in_place_and_loses_an_undecided_approval():
     assert fix(messages).data[0]["parts"] == [
         {"type": "tool-rm", "toolCallId": "c", "state": "output-error", "input": {}, "errorText": NO_RESULT}
     ]
+
+
+@pytest.mark.parametrize("where", ["additional_kwargs", "content"])
+def test_a_langchain_call_that_is_stored_only_in_its_raw_form_is_answered(where):
+    raw = {
+        "additional_kwargs": {"tool_calls": BROKEN["messages"][1]["tool_calls"]},
+        "content": render([CALL], "anthropic")["messages"][0]["content"],
+    }
+    messages = [{"type": "ai", "content": "", where: raw[where]}, {"type": "human", "content": "Well?"}]
+
+    assert fix(messages).data[1]["tool_call_id"] == "call_1"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["\n".join(json.dumps(m, indent=2) for m in BROKEN["messages"]), json.dumps(BROKEN, indent="\xa0 ")],
+    ids=["jq", "no-break spaces"],
+)
+def test_json_as_other_programs_print_it_is_read(text):
+    assert [[rule for rule, *_ in own] for own in found(text.encode())] == [["dangling-call"]]
+
+
+@pytest.mark.parametrize(
+    "data", [[{"name": "ann", "role": "admin"}], [{"sku": 1, "parts": ["bolt"]}], {"log": {"entries": []}}]
+)
+def test_other_json_with_familiar_keys_is_no_transcript(data):
+    with pytest.raises(UnreadableError):
+        open_bytes("input", json.dumps(data).encode())

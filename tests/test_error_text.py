@@ -1,4 +1,5 @@
 import json
+import re
 import textwrap
 
 import pytest
@@ -43,7 +44,7 @@ def test_an_error_is_read_through_any_wrapping(name):
 def test_every_wording_reads_back_as_its_own_rule():
     rows = [(says, row.rule) for name in PROVIDERS for row in demands_of(name) for says in row.says]
 
-    assert [(says, read_error(wording(says)).rule) for says, _ in rows] == rows
+    assert [(says, read_error(re.sub(r"\bN\b", "3", wording(says))).rule) for says, _ in rows] == rows
 
 
 @pytest.mark.parametrize(
@@ -88,3 +89,10 @@ def test_an_error_from_another_request_is_said_not_to_fit():
 
     assert found.finding is None
     assert "probably not the request that was sent" in found.text
+
+
+def test_a_traceback_does_not_mislead():
+    trace = 'File "anthropic/resources/messages/messages.py", line 9\n    llm.invoke(messages[0:20], messages[1])\n'
+
+    assert read_error(trace + "context_management: Extra inputs are not permitted") is None
+    assert read_error(trace + MESSAGE).index == 12

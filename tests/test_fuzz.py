@@ -1,6 +1,7 @@
 """Whatever comes in, the outcome is a result or a ToolpairsError, and nothing is lost in silence."""
 
 import json
+import re
 from contextlib import suppress
 
 import pytest
@@ -22,7 +23,7 @@ from .test_properties import ROUNDS
 
 ODD = [None, True, 0, 7, 1.5, "", " ", "\ud83d", "tool", [], [None], ["x"], [[]], {}, {"type": []}, [{}], ABSENT]
 ERRORS = [
-    wording(says).replace("N", "1").replace("KEY", "id")
+    re.sub(r"\bN\b", "1", wording(says)).replace("KEY", "id")
     for name in PROVIDERS
     for row in demands_of(name)
     for says in row.says

@@ -230,3 +230,60 @@ def test_a_finding_names_its_likely_cause(script, cause):
     assert cause in finding.cause
     assert "probably" in finding.cause
     assert finding.answer
+
+
+ON = {"type": "enabled", "budget_tokens": 1024}
+
+
+@pytest.mark.parametrize(
+    ("body", "provider", "rule"),
+    [
+        (
+            request([ASK, CALL, RESULT], "bedrock", additionalModelRequestFields={"thinking": ON}),
+            "bedrock",
+            "missing-reasoning",
+        ),
+        (
+            insert(
+                claude(ASK, CALL, RESULT, thinking=ON),
+                "messages",
+                2,
+                "content",
+                at=1,
+                item={"type": "text", "text": "Go on."},
+            ),
+            "anthropic",
+            "missing-reasoning",
+        ),
+        (
+            put(claude(ASK, CALL, RESULT), "messages", 2, "content", 0, "content", to=[{"type": "text", "text": ""}]),
+            "anthropic",
+            "empty-content",
+        ),
+        (put(claude(ASK, CALL, RESULT), "messages", 1, "content", 0, "text", to=None), "anthropic", "unknown-field"),
+        (put(chat(ASK, CALL, RESULT), "messages", 2, "content", to={"celsius": 3}), "openai", "bad-result"),
+        (put(chat(ASK, CALL, RESULT), "messages", 1, "content", to=[]), "other", "empty-content"),
+        (chat(ASK, CALL, RESULT, model="deepseek-chat", thinking=ON), "deepseek", "missing-reasoning"),
+        (chat(ASK, assistant(""), NEXT), "gemini", "empty-content"),
+        (
+            insert(responses(ASK, REPLY, NEXT), "input", at=1, item=REASONING | {"id": "item_3"}),
+            "openai-responses",
+            "bad-item-id",
+        ),
+    ],
+)
+def test_a_rarer_shape_of_a_rule_is_found_and_mended(body, provider, rule):
+    assert rule in {finding.rule for finding in check(body, provider=provider)}
+    assert check(fix(body, provider=provider, strict=True).data, provider=provider) == []
+
+
+def test_an_error_from_behind_a_gateway_never_writes_another_formats_fields():
+    body = chat(ASK, CALL, RESULT)
+
+    assert fix(body, error="The toolConfig field must be defined when using toolUse blocks.").data is body
+
+
+def test_a_responses_input_may_be_a_string():
+    body = {"model": "gpt-5", "input": "Hello"}
+
+    assert (check(body), fix(body).data) == ([], body)

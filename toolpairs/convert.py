@@ -200,6 +200,10 @@ class _Messages:
             self.omitted.update(
                 f"the field {key}" for key, value in t.nodes[piece].items() if value and key not in _CARRIED
             )
+        if not t.is_whole(piece) and t.pieces_of(t.owners[piece]).start == piece:
+            self.omitted.update(
+                f"the field {key}" for key in t.format.own_fields(t.message(piece)) if key != "instructions"
+            )
         if t.failed(piece):
             self.omitted["a result's error flag"] += 1
 
@@ -271,7 +275,8 @@ def _media_part(media: Media) -> Node | None:
     default = "image/png" if media.kind == "image" else "application/pdf"
     url = f"data:{media.mime or default};base64,{data}" if data else media.url
     if media.kind == "image":
-        return {"type": "image_url", "image_url": {"url": url}} if url.startswith(("data:", "http")) else None
+        image = {"url": url} | ({"detail": media.detail} if media.detail else {})
+        return {"type": "image_url", "image_url": image} if url.startswith(("data:", "http")) else None
     return {"type": "file", "file": {"filename": media.name or "document", "file_data": url}} if data else None
 
 

@@ -60,11 +60,15 @@ def _converted(outcome: Outcome, revision: Revision, plan: Plan) -> Outcome:
     converted = to_openai_chat(revision.transcript)
     chat = Transcript(converted.data, FORMATS["openai-chat"], ("messages",) if isinstance(converted.data, dict) else ())
     given = outcome.source.options(plan.options)
-    provider = given.provider if given.provider in speakers("openai-chat") else "openai"
     saved = not revision.diagnosis.target.is_sent
-    options = Options(None if saved else provider, given.model, strict=given.strict, saved=saved)
-    again = mend(diagnose(chat, options), "none" if plan.strategy == "none" else "recover")
-    later = [replace(change, path=f"{change.path} (converted)", index=None) for change in again.changes]
+    # Unless a host is named, the result should suit both OpenAI and the host that its model points to.
+    hosts = [given.provider] if given.provider in speakers("openai-chat") else [None] if saved else ["openai", None]
+    later = []
+    for host in hosts:
+        options = Options(host, given.model, strict=given.strict, saved=saved)
+        again = mend(diagnose(chat, options), "none" if plan.strategy == "none" else "recover")
+        later += [replace(change, path=f"{change.path} (converted)", index=None) for change in again.changes]
+        chat = again.transcript
     return replace(
         outcome,
         data=again.transcript.data,

@@ -1,6 +1,8 @@
 """JSON text to values and back, without changing any value on the way."""
 
 import json
+import re
+from collections.abc import Iterator
 
 import orjson
 
@@ -22,6 +24,7 @@ def _number(text: str) -> float:
     return number
 
 
+_VALUE_START = re.compile(r"\S")
 _DECODER = json.JSONDecoder(parse_float=_number, parse_constant=_number)
 
 
@@ -32,6 +35,13 @@ def decode(data: bytes) -> str:
 def load(data: bytes) -> Json:
     """Unlike orjson, the standard parser takes BOMs, UTF-16, big integers and lone surrogates."""
     return _DECODER.decode(decode(data))
+
+
+def load_each(data: bytes) -> Iterator[Json]:
+    text, position = decode(data), 0
+    while start := _VALUE_START.search(text, position):
+        value, position = _DECODER.raw_decode(text, start.start())
+        yield value
 
 
 def dump(value: Json, *, indent: bool = False) -> bytes:

@@ -38,7 +38,9 @@ Piece = tuple[str, int, Json, Json]
 
 Field = Literal["id", "name", "arguments", "content", "failed", "signature", "item_id"]
 
-Blank = Literal["null", "empty message", "empty text", "blank text", "empty error", "no calls"]
+Blank = Literal[
+    "null", "empty message", "empty text", "blank text", "empty error", "empty output", "no parts", "no calls"
+]
 
 
 class Partner(NamedTuple):

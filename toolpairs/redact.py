@@ -52,7 +52,7 @@ _VOCABULARY = _words("""
     success error error-text error-json execution-denied running completed incomplete failed retried denied interrupted
     input-streaming input-available approval-requested approval-responded output-available output-error output-denied
     call partial-call result client server enabled disabled adaptive drop_block ephemeral auto any none required
-    object array string number integer boolean tool_call tool_reference image/png image/jpeg application/pdf png jpeg pdf
+    object array string number integer boolean tool_call tool_use server_tool_use tool_reference image/png image/jpeg application/pdf png jpeg pdf
     attachment progress compact_boundary session_meta response_item event_msg turn_context compacted thread_rolled_back
 """) | {marks.SKIP_SIGNATURE, marks.SKIP_SIGNATURE_TEXT}
 _ADDED = {marks.NO_RESULT, marks.NO_OUTPUT, marks.OPENING, marks.BRIDGE, marks.CONTINUE, marks.NO_REASONING}

@@ -10,7 +10,16 @@ from .formats import Format
 from .nodes import word
 from .rules import fields
 from .rules.error_text import read_error
-from .rules.providers import EVERYWHERE, PROVIDERS, REUSED_IDS, STALE_AFTER_EDIT, UNPARSABLE, demands_of, speakers
+from .rules.providers import (
+    EVERYWHERE,
+    PROVIDERS,
+    REUSED_IDS,
+    STALE_AFTER_EDIT,
+    UNPARSABLE,
+    demands_of,
+    reaches,
+    speakers,
+)
 from .rules.scene import Demand, ProviderError
 from .transcript import Transcript
 
@@ -82,8 +91,14 @@ class Target:
         named = self.error.demands if self.error else ()
         is_named = {row.check for row in named}
         found = [Enforced(row, True, row.check in is_named) for row in EVERYWHERE]
-        found += [Enforced(row, True, True) for row in named if row.check not in _UNIVERSAL]
-        if any(row.rule == "unknown-field" for row in named) and fields.named_field not in is_named:
+        found += [
+            Enforced(row, True, True) for row in named if row.check not in _UNIVERSAL and reaches(row, self.format)
+        ]
+        if (
+            any(row.rule == "unknown-field" for row in named)
+            and fields.named_field not in is_named
+            and not self.format.is_store
+        ):
             found.append(Enforced(Demand("unknown-field", fields.named_field, "named"), True, True))
         rows = [UNPARSABLE] if self.is_sent else []
         rows += [] if PROVIDERS[self.provider].reuses_ids else [REUSED_IDS]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from .formats.content import Media, Opaque, read_content
 from .nodes import as_text
-from .pieces import CALL, Json
+from .pieces import CALL
 from .transcript import Transcript
 
 PER_MESSAGE = 4  # the role and the separators
@@ -41,7 +41,7 @@ def prompt_tokens(t: Transcript) -> int:
 
 
 def system_prompt(t: Transcript) -> list[str]:
-    prompts: list[Json] = [t.body[key] for key in t.format.prompt_keys if t.body.get(key)]
+    prompts = t.format.prompts(t.body, t.messages)
     content = [item for p in prompts for item in read_content(p.get("parts", p) if isinstance(p, dict) else p)]
     return [item for item in content if isinstance(item, str)]
 

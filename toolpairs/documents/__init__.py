@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from itertools import islice
@@ -11,7 +12,7 @@ from typing import BinaryIO
 from ..captures import Captured, is_envelope, requests_in_json, requests_in_text, without_credentials
 from ..errors import UnreadableError
 from ..formats import is_transcript, recognise
-from ..jsontext import decode
+from ..jsontext import decode, dump, load_each
 from ..nodes import ABSENT
 from ..pieces import Json
 from ..transcript import Transcript
@@ -109,7 +110,7 @@ def _recognise(file: _File) -> Document:
             raise
         if sample.count(ABSENT) * 2 <= len(sample) and (log := _of_lines(file, sample)):
             return log
-        if capture := _of_text(file):
+        if capture := _of_stream(file) or _of_text(file):
             return capture
         raise
     if (
@@ -162,12 +163,24 @@ def _of_json(file: _File, data: Json, *, indented: bool) -> Document:
     )
 
 
+def _of_stream(file: _File) -> Document | None:
+    """Read indented values that follow one another, as jq prints them."""
+    with suppress(ValueError):
+        values = list(load_each(file.whole()))
+        lines = b"".join(map(dump, values))
+        return (
+            _of_lines(_File(file.name, lambda: io.BytesIO(lines)), values[:_SAMPLE_LINES]) if len(values) > 1 else None
+        )
+    return None
+
+
 def _of_text(file: _File) -> Document | None:
     try:
         text = decode(file.whole())
     except UnicodeError:
         return None
-    if requests := requests_in_text(text, is_transcript):
+    # Chat programs and web pages indent with no-break spaces.
+    if requests := requests_in_text(re.sub("(?m)^[ \xa0]*\xa0", " ", text), is_transcript):
         return Capture.of(file.name, requests)
     if not text.strip():
         raise UnreadableError("it is empty.")

@@ -20,6 +20,7 @@ _PRESERVED = ("compactMetadata", "preservedMessages")
 class ClaudeCodeMessages(Anthropic):
     name = "claude-code"
     title = "Claude Code"
+    wire = "anthropic"
     is_store = True
     # Claude Code merges neighbouring user lines and puts their results first.
     batch = re.compile(r"(c[akcCR]*+)((?:[u?]*+r)*+)")

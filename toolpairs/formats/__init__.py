@@ -1,6 +1,6 @@
 """The formats, and how one is recognised."""
 
-from ..nodes import dig
+from ..nodes import dig, objects, word
 from ..pieces import Json, Node, Path
 from .anthropic import Anthropic
 from .base import Format
@@ -42,6 +42,7 @@ _HOMES: tuple[Path, ...] = (
     ("channel_values", "messages"),
     ("output",),
 )
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function", "model")
 _SAMPLE = 50  # messages that are enough to tell a history from some other list, and to see its style
 
 
@@ -68,7 +69,10 @@ def _format_of(messages: list[Json], body: Node, home: Path) -> Format | None:
     owners = [fmt for fmt in formats if home == (fmt.history,) and fmt.history != "messages"]
     if not messages:
         return None if home == ("output",) else (owners or [FORMATS["openai-chat"]])[0]
-    if not any("role" in m or "parts" in m or any(fmt.claims(m) for fmt in formats) for m in sample):
+    if not any(
+        word(m.get("role")) in _ROLES or objects(m.get("parts")) or any(fmt.claims(m) for fmt in formats)
+        for m in sample
+    ):
         return None
     for message in messages:
         if isinstance(message, dict) and not _is_plain(message):

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from ..nodes import objects, word
-from ..pieces import CALL, REASONING, RESULT, SERVER_CALL, SERVER_RESULT, Field, Json, Node, Partner, Path
+from ..pieces import CALL, NEUTRAL, REASONING, RESULT, SERVER_CALL, SERVER_RESULT, Field, Json, Node, Partner, Path
 from .base import Fields, Part, PartsFormat
 
 
@@ -35,6 +35,11 @@ class Anthropic(PartsFormat):
                 for block in objects(message.get("content"))
             )
         )
+
+    def side(self, message: Node) -> str | None:
+        if "output_config" in message and not message.get("content"):  # a setting, which may stand anywhere
+            return NEUTRAL
+        return self.sides.get(word(message.get("role")))
 
     def classify(self, part: Node, side: str) -> tuple[str, Json]:
         kind = part.get("type")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import ClassVar, NamedTuple
 
-from ..nodes import dig, replaced, word
+from ..nodes import dig, objects, replaced, word
 from ..pieces import (
     ASSISTANT,
     MALFORMED,
@@ -41,6 +41,7 @@ class Format(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     vendor: ClassVar[str] = "other"
+    wire: ClassVar[str] = ""  # the request format that a store's messages are in, if it has one
     history: ClassVar[str] = "messages"
     prompt_keys: ClassVar[tuple[str, ...]] = ()  # where a request keeps a system prompt outside its history
     fields: ClassVar[Fields]
@@ -95,6 +96,10 @@ class Format(ABC):
         value = dig(node, *path) if path else node
         return [value] if isinstance(value, str) else read_content(value)
 
+    def prompts(self, body: Node, messages: list[Json]) -> list[Json]:
+        """Return the system prompt that is kept outside the pieces."""
+        return [body[key] for key in self.prompt_keys if body.get(key)]
+
     def failed(self, result: Node) -> bool:
         return self.get(RESULT, result, "failed") in (True, "error")
 
@@ -106,19 +111,23 @@ class Format(ABC):
                 if text and isinstance(text, str) and not text.isspace():
                     continue
                 content = self.content(kind, node)
+                if self.get(kind, node, "signature"):
+                    continue  # Gemini signs empty text, and wants it back
                 if not content:
                     yield piece, "empty message"
                 elif isinstance(text := content[0], str) and len(content) == 1 and not text.strip():
                     yield piece, "blank text" if text else "empty text"
             elif kind == RESULT and self.failed(node) and not any(self.content(kind, node)):
                 yield piece, "empty error"
+            elif kind == RESULT and any(part.get("text") == "" for part in objects(node.get("content"))):
+                yield piece, "empty output"
 
     def pairs_by_name(self, node: Node) -> bool:
         """Say whether this call or result needs no id."""
         return self.ids_optional
 
     def takes_json(self, call: Node) -> bool:
-        """Say whether this call's arguments are meant to be JSON, unlike the free text of a custom tool."""
+        """Say whether this call or result is an ordinary function's, unlike a custom or a built-in tool's."""
         return True
 
     def stays_open(self, node: Node) -> bool:

@@ -14,6 +14,7 @@ class Media(NamedTuple):
     data: str = ""
     url: str = ""
     name: str = ""
+    detail: str = ""
 
 
 class Opaque(NamedTuple):
@@ -30,10 +31,22 @@ _TEXT_KEYS = {
     "thinking": "thinking",
     "refusal": "refusal",
 }
+_BESIDE_TEXT = ("text", "thought", "signature", "thoughtSignature", "thought_signature")
 _MEDIA_TYPES = {"image", "image_url", "input_image", "image-data", "image-url", "computer_screenshot", "media"}
 _MEDIA_TYPES |= {"document", "file", "input_file", "file-data", "file-url", "binary", "document-url"}
 _MEDIA_KEYS = ("image", "document", "inlineData", "inline_data", "fileData", "file_data")
-_BEDROCK_DOCUMENTS = {"pdf": "application/pdf", "txt": "text/plain", "md": "text/markdown", "csv": "text/csv"}
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_BEDROCK_DOCUMENTS = {
+    "pdf": "application/pdf",
+    "txt": "text/plain",
+    "md": "text/markdown",
+    "csv": "text/csv",
+    "html": "text/html",
+    "doc": "application/msword",
+    "xls": "application/vnd.ms-excel",
+    "docx": f"{_OFFICE}.wordprocessingml.document",
+    "xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+}
 
 
 def read_content(value: Json) -> list[Content]:
@@ -49,7 +62,9 @@ def _read_part(part: Json) -> Content:
     if not isinstance(part, dict):
         return as_text(part)
     kind = word(part.get("type") or part.get("kind"))
-    if isinstance(text := part.get(_TEXT_KEYS.get(kind)), str):
+    text = part.get(_TEXT_KEYS.get(kind))
+    # Without a type, an object that has more than text is a tool's own data.
+    if isinstance(text, str) and (kind or all(key in _BESIDE_TEXT or own is None for key, own in part.items())):
         return text
     if kind in _MEDIA_TYPES:
         inner = part.get("source") or part.get("file") or part.get("image_url")
@@ -78,7 +93,7 @@ def _read_media(kind: str, fields: Node) -> Content:
         mime = header[5:].partition(";")[0]
     what = "image" if mime.startswith("image/") or "image" in kind or "screenshot" in kind else "document"
     data, url = ("", source) if "://" in source[:12] else (source, "")
-    return Media(what, mime, data, url, first("filename", "name", "title", "displayName"))
+    return Media(what, mime, data, url, first("filename", "name", "title", "displayName"), first("detail"))
 
 
 def plain(content: list[Content]) -> str:

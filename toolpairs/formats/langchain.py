@@ -53,7 +53,8 @@ class LangChain(OpenAIChat):
 
     def path(self, kind: str, node: Json, field: Field) -> Path | None:
         if kind == CALL:
-            return ("args",) if field == "arguments" and "args" in node else super().path(kind, node, field)
+            own = [(key,) for key in ("args", "input") if field == "arguments" and key in node]
+            return own[0] if own else super().path(kind, node, field)
         path = super().path(kind, node, field)
         return path and (*_wrapping(node), *path)
 
@@ -61,7 +62,7 @@ class LangChain(OpenAIChat):
         return (found for found in Format.blanks(self, kinds, nodes) if not kinds.startswith(CALL, found[0] + 1))
 
     def pairs_by_name(self, node: Node) -> bool:
-        return _type(node) in ("function", "FunctionMessage") or super().pairs_by_name(node)
+        return (_kind(node) == RESULT and _type(node) in ("function", "FunctionMessage")) or super().pairs_by_name(node)
 
     def new_text(self, kind: str, text: str, like: Node) -> Node:
         return _wrap(kind, {"content": text}, like)
@@ -134,11 +135,15 @@ def _calls(message: Node) -> list[tuple[Path, Node]]:
         return [((*inner, *path, i), c) for i, c in enumerate(calls) if isinstance(c, dict)] if objects(calls) else []
 
     legacy: Path = (*inner, "additional_kwargs", "function_call")
-    return (
+    calls = (
         at("tool_calls") + at("invalid_tool_calls")
         or at("additional_kwargs", "tool_calls")
         or [(legacy, call) for call in objects([dig(message, *legacy)])]
     )
+    known = {word(call.get("id")) for _, call in calls}
+    return calls + [
+        (path, b) for path, b in at("content") if b.get("type") == "tool_use" and word(b.get("id")) not in known
+    ]
 
 
 def _with_copies_renamed(message: Node, old: Json, new: Json) -> Node:

@@ -96,6 +96,8 @@ class OpenAIChat(Format):
             elif kind in TEXTS:
                 content, calls = node.get("content"), node.get(calls_key)
                 if not content:
+                    if content is not None and content == []:
+                        yield piece, "no parts"
                     if not (calls or node.get("function_call") or node.get("refusal") or node.get("audio")):
                         yield piece, "null" if content is None else "empty message"
                 elif isinstance(content, str):

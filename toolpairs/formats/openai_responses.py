@@ -103,7 +103,7 @@ class OpenAIResponses(Format):
         return super().path(kind, node, field)
 
     def takes_json(self, call: Node) -> bool:
-        return bool(call["type"] == "function_call")
+        return word(call["type"]).startswith("function_call")
 
     def stays_open(self, node: Node) -> bool:
         return node.get("async") is True
@@ -125,6 +125,17 @@ class OpenAIResponses(Format):
             "function_call_output": {"type": "function_call", "name": result.name, "arguments": as_text(arguments)},
             "custom_tool_call_output": {"type": "custom_tool_call", "name": result.name, "input": ""},
             "shell_call_output": {"type": "shell_call", "action": {"commands": []}},
+            "local_shell_call_output": {
+                "type": "local_shell_call",
+                "id": f"lsh_{result.id}",
+                "status": "completed",
+                "action": {"type": "exec", "command": [], "env": {}},
+            },
+            "apply_patch_call_output": {
+                "type": "apply_patch_call",
+                "status": "completed",
+                "operation": {"type": "update_file", "path": "unknown", "diff": ""},
+            },
             "tool_search_output": {"type": "tool_search_call", "execution": "client", "arguments": arguments},
         }
         call = made.get(result.node.get("type", "function_call_output"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from ..nodes import as_text
+from ..nodes import as_text, objects
 from ..pieces import (
     ASSISTANT,
     CALL,
@@ -70,6 +70,10 @@ class PydanticAI(PartsFormat):
 
     def content(self, kind: str, node: Json) -> list[Content]:
         return [as_text(node.get("content"))] if kind in (RESULT, SERVER_RESULT) else super().content(kind, node)
+
+    def prompts(self, body: Node, messages: list[Json]) -> list[Json]:
+        """Only the newest request's instructions are sent."""
+        return [text for message in objects(messages) if (text := message.get("instructions"))][-1:]
 
     def failed(self, result: Node) -> bool:
         return result.get("part_kind") == "retry-prompt" or result.get("outcome", "success") != "success"

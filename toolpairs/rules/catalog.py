@@ -35,7 +35,8 @@ REPLY = assistant("No, it stays dry.")
 NEXT = user("And tomorrow?")
 THINKING = {"type": "thinking", "thinking": "I should look this up.", "signature": "c2lnbmVk"}
 SEARCH = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {"query": "rain in Oslo"}}
-FOUND = {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": []}
+PAGE = {"type": "web_search_result", "url": "https://example.com/oslo", "title": "Oslo", "encrypted_content": "ZHJ5"}
+FOUND = {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": [PAGE]}
 REASONING = {"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": "I should look this up."}]}
 TEXT = {"type": "text", "text": "Let me check."}
 

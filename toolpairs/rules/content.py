@@ -18,6 +18,8 @@ _BLANKS: dict[Blank, str] = {
     "empty text": "This message holds an empty text.",
     "blank text": "This message holds a text that is only whitespace.",
     "empty error": "This result is marked as an error but has no content.",
+    "empty output": "This result holds an empty text.",
+    "no parts": "This message's content is an empty list.",
     "no calls": "This message has an empty list of calls.",
 }
 
@@ -133,9 +135,9 @@ def anthropic_blanks(scene: Scene, refused: Collection[Blank]) -> Iterator[Fault
     """As `blanks`, but a final assistant message may be empty, and whitespace beside other blocks was accepted."""
     t, kinds = scene.transcript, dict(scene.transcript.blanks)
     for fault in blanks(scene, refused):
-        piece, message = fault.piece, t.message(fault.piece)
+        piece = fault.piece
         is_final = piece == len(t.kinds) - 1 and t.kinds[piece] == ASSISTANT and t.is_whole(piece)
-        if not is_final and "output_config" not in message:
+        if not is_final:
             siblings = t.pieces_of(t.owners[piece])
             fault.tolerated = kinds[piece] == "blank text" and any(other not in kinds for other in siblings)
             yield fault
@@ -171,7 +173,7 @@ def _fill_or_drop(piece: int, blank: Blank, draft: Draft) -> None:
             "Dropped an empty text." if parts else "Gave the empty result a text that says so.",
         )
     elif parts or has_calls:
-        draft.set(piece, "content", parts or None, "Dropped an empty text.")
+        draft.set(piece, "content", parts or ("" if blank == "no parts" else None), "Dropped an empty text.")
     else:
         others = t.format.own_fields(t.message(piece)) if t.is_whole(piece) else []
         draft.drop(
@@ -191,6 +193,17 @@ def _unflag(result: int, draft: Draft) -> None:
     content = [{"type": "text", "text": "[toolpairs] The tool reported an error."}, *objects(t.get(result, "content"))]
     node = t.format.put(RESULT, t.format.put(RESULT, draft.node(result), "failed", ABSENT), "content", content)
     draft.replace(result, node, "Said in words that the tool failed, in place of the flag, so that the media can stay.")
+
+
+def mistyped_results(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    outputs = t.column(RESULT, "content")
+    for result, output in zip(t.where(RESULT), outputs, strict=True) if set(map(type, outputs)) - {str} else ():
+        is_parts = isinstance(output, list) and all(dig(part, "type") for part in output)
+        if not (is_parts or isinstance(output, str | None)) and t.format.takes_json(t.nodes[result]):
+            mend = partial(_set_content, result, as_text(output), "Wrote the value as JSON text.")
+            cause = "The tool's return value was probably passed on as it was."
+            yield Fault(result, "This result's content is neither text nor a list of parts.", mend, cause)
 
 
 def json_blocks(scene: Scene, _: None) -> Iterator[Fault]:

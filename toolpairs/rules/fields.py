@@ -1,6 +1,6 @@
 """Checks on fields that a provider's schema refuses."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -9,45 +9,44 @@ from ..nodes import ABSENT, dig, replaced, spell, walk, word
 from ..pieces import MALFORMED, Json, Path
 from ..transcript import Transcript
 from .scene import Fault, Scene, quoted
+from .schemas import Schema
 
-# A field inside one of these is the tool's own data, and one of this name holds the message together.
-_PAYLOADS = {"input", "args", "arguments", "response", "json", "output"}
-_ESSENTIAL = {"role", "content", "parts", "type", "text", "tool_calls", "tool_call_id", *_PAYLOADS}
+_PAYLOADS = {"input", "args", "arguments", "response", "json", "output"}  # a field inside these is a tool's own data
+_CONTENT = {"role", "content", "parts", "text", "tool_calls", "tool_call_id", "function_call", *_PAYLOADS}
 _CAUSE = "A response was probably sent back whole, or comes from another provider."
 
 
-def unlisted_fields(scene: Scene, allowed: Mapping[str, Collection[str]]) -> Iterator[Fault]:
-    """`allowed` lists the keys of each role, and under "call" those of a call."""
+def unlisted_fields(scene: Scene, schema: Schema) -> Iterator[Fault]:
     t = scene.transcript
-    known = {role: frozenset(keys) for role, keys in allowed.items()}
-    common = frozenset.intersection(*(keys for role, keys in known.items() if role != "call"))
     for index, message in enumerate(t.messages):
-        if isinstance(message, dict) and not common.issuperset(message):
-            keys = known.get(word(message.get("role")))
-            if keys and not keys.issuperset(message):
-                extra = [key for key in message if key not in keys]
-                holds_content = any(message[key] and key in ("tool_calls", "function_call", "parts") for key in extra)
-                yield _fault(t.pieces_of(index).start, True, [(key,) for key in extra], holds_content=holds_content)
-    for call in t.calls if "call" in known else ():
-        if not known["call"].issuperset(node := t.nodes[call]) and not t.format.pairs_by_name(node):
-            yield _fault(call, False, [(key,) for key in node if key not in known["call"]])
+        keys = (
+            schema.messages.get(word(message.get("type") or message.get("role"))) if isinstance(message, dict) else None
+        )
+        if keys and not keys.issuperset(message):
+            yield _fault(t, t.pieces_of(index).start, True, [(key,) for key in message if key not in keys])
+    for piece, node in enumerate(t.nodes) if schema.parts else ():
+        keys = schema.parts.get(word(node.get("type"))) if isinstance(node, dict) else None
+        if keys and not keys.issuperset(node) and not t.is_whole(piece):
+            yield _fault(t, piece, False, [(key,) for key in node if key not in keys])
 
 
 def named_field(scene: Scene, _: None) -> Iterator[Fault]:
-    """Find the field that the error names, and the same field in every message of that kind."""
+    """Find the field that the error names, and the same field in every message of that sort."""
     t, error = scene.transcript, scene.error
-    if not error or not error.key or error.key in _ESSENTIAL:
+    if not error or not error.key or (error.key == "type" and error.provider != t.format.vendor):
         return
     pieces = (piece for piece, kind in enumerate(t.kinds) if kind != MALFORMED)
     places = [place for piece in pieces for place in _places(t, piece, error.key)]
-    if error.index is not None and error.index < len(t.messages):
-        sort = _sort_of(t.messages[error.index])
-        shapes = {place.shape for place in places if t.owners[place.piece] == error.index}
-        if not shapes and error.key in ("id", "name"):
+    if indexes := {index for index in error.indexes if index < len(t.messages)}:
+        sorts = [_sort_of(t.messages[index]) for index in indexes]
+        shapes = {place.shape for place in places if t.owners[place.piece] in indexes}
+        if not shapes and error.key in ("id", "name", "type", *_CONTENT):
             return  # too common a key to delete on a guess
-        places = [p for p in places if _sort_of(t.message(p.piece)) == sort and (p.shape in shapes or not shapes)]
-    for place in places:
-        yield _fault(place.piece, place.shape == (), [place.path])
+        places = [p for p in places if _sort_of(t.message(p.piece)) in sorts and (p.shape in shapes or not shapes)]
+    # Where a key such as `text` is both content and, left empty, the foreign field, the empty ones are meant.
+    empty = [p for p in places if not dig(t.message(p.piece) if p.shape == () else t.nodes[p.piece], *p.path)]
+    for place in empty if error.key in _CONTENT else places:
+        yield _fault(t, place.piece, place.shape == (), [place.path])
 
 
 class _Place(NamedTuple):
@@ -66,20 +65,17 @@ def _places(t: Transcript, piece: int, key: str) -> Iterator[_Place]:
         yield _Place(piece, (key,), ())
     name = t.format.path(t.kinds[piece], node, "name")
     for path, _ in walk({"content": message.get("content")} if is_whole else node, 3):
-        if path[-1:] == (key,) and _PAYLOADS.isdisjoint(path) and path != name:
+        if path[-1:] == (key,) and _PAYLOADS.isdisjoint(path[:-1]) and path != name and path[is_whole:]:
             yield _Place(piece, path, (t.kinds[piece], *(step for step in path if isinstance(step, str))))
 
 
-def _fault(piece: int, in_message: bool, paths: list[Path], *, holds_content: bool = False) -> Fault:
+def _fault(t: Transcript, piece: int, in_message: bool, paths: list[Path]) -> Fault:
     names = ", ".join(quoted(spell(path)) for path in paths)
-    if holds_content:
-        return Fault(piece, f"The provider takes no {names} in such a message. That is content, so move it by hand.")
-    return Fault(
-        piece,
-        f"The provider does not know the field {names}.",
-        partial(_delete, piece, in_message, paths, names),
-        _CAUSE,
-    )
+    node = t.message(piece) if in_message else t.nodes[piece]
+    if any(path[-1] in _CONTENT and dig(node, *path) for path in paths):
+        return Fault(piece, f"The provider takes no {names} here. That is content, so move it by hand.")
+    mend = partial(_delete, piece, in_message, paths, names)
+    return Fault(piece, f"The provider does not know the field {names}.", mend, _CAUSE)
 
 
 def _delete(piece: int, in_message: bool, paths: list[Path], names: str, draft: Draft) -> None:

@@ -7,8 +7,8 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from ..draft import Draft
-from ..nodes import ABSENT, dig, word
-from ..pieces import CALL, MALFORMED, NEUTRAL, RESULT, SERVER_CALL, TEXTS
+from ..nodes import word
+from ..pieces import CALL, RESULT, SERVER_CALL
 from ..transcript import OddId
 from .pairs import label
 from .scene import Fault, Scene, quoted
@@ -155,51 +155,3 @@ def _copy_identity(call: int, result: int, draft: Draft) -> None:
         )
     if t.ids[call] and t.ids[call] != t.ids[result]:
         draft.set(result, "id", t.ids[call], f"Gave the result its call's id, in place of {quoted(t.ids[result])}.")
-
-
-def forget_item_id(piece: int, draft: Draft) -> None:
-    if item_id := draft.transcript.format.get(draft.transcript.kinds[piece], draft.node(piece), "item_id"):
-        draft.set(piece, "item_id", ABSENT, f"Deleted the item id {quoted(str(item_id))}; the content stays.")
-
-
-def _item_ids(scene: Scene) -> Iterator[tuple[int, str]]:
-    t = scene.transcript
-    for piece, (kind, node) in enumerate(zip(t.kinds, t.nodes, strict=True)):
-        if kind not in NEUTRAL + MALFORMED and "id" in node and (item_id := t.get(piece, "item_id")) is not None:
-            yield piece, word(item_id)
-
-
-def misspelt_item_ids(scene: Scene, prefixes: dict[str, str]) -> Iterator[Fault]:
-    t = scene.transcript
-    named = scene.error.index if scene.error and scene.error.rule == "bad-item-id" else None
-    for piece, item_id in _item_ids(scene):
-        prefix = prefixes.get(word(dig(t.nodes[piece], "type")) or "message", "")
-        if not item_id.startswith(prefix) or (t.owners[piece] == named and not prefix):
-            text = f"The item id {quoted(item_id)} does not begin with {quoted(prefix) if prefix else 'the prefix of its type'}."
-            yield Fault(
-                piece,
-                text,
-                partial(forget_item_id, piece),
-                "The id was probably made by the client or by another host.",
-            )
-
-
-def repeated_item_ids(scene: Scene, _: None) -> Iterator[Fault]:
-    t = scene.transcript
-    first: dict[str, int] = {}
-    on_server = (
-        scene.error.item_ids if scene.error and scene.error.rule == "duplicate-item-id" and t.is_stateful else ()
-    )
-    for piece, item_id in _item_ids(scene):
-        earlier = first.setdefault(item_id, piece)
-        if earlier != piece or item_id in on_server:
-            is_copy = (
-                earlier != piece and t.nodes[earlier] == t.nodes[piece] and t.kinds[piece] not in CALL + RESULT + TEXTS
-            )
-            mend = partial(_drop_copy if is_copy else forget_item_id, piece)
-            cause = "A response's items were probably appended twice, or are sent beside previous_response_id."
-            yield Fault(piece, f"The item id {quoted(item_id)} occurs twice.", mend, cause)
-
-
-def _drop_copy(piece: int, draft: Draft) -> None:
-    draft.drop(piece, "Dropped an exact copy of an earlier item.")

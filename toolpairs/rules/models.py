@@ -72,7 +72,9 @@ LLAMA = named("Llama", "llama")
 O1_EARLY = named("o1-mini and o1-preview", "o1-(mini|preview)", rare=True)
 OPENAI_REASONING = named("reasoning models", r"gpt-[5-9]|(^|/)o\d|codex")
 DEEPSEEK_THINKING = named("all but deepseek-chat", r"deepseek-(?!chat)")
-DEEPSEEK_R1 = named("R1", "deepseek-r1|deepseek-reasoner", rare=True)
+DEEPSEEK_R1 = named("R1", "deepseek-r1", rare=True)
+DEEPSEEK_REASONER = named("deepseek-reasoner", "deepseek-reasoner", rare=True)
+KIMI_CODING = named("the coding endpoint", "kimi-for-coding", rare=True)
 KIMI_THINKING = named("K2 Thinking, K2.5 and later", r"k2-thinking|k2[.p][5-9]|k[3-9]|kimi-for-coding")
 
 

@@ -81,6 +81,16 @@ def calls_after_model_turn(scene: Scene, _: None) -> Iterator[Fault]:
             )
 
 
+def turn_before_results(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    for piece in t.search("(?<=c)[ak]++(?=r)"):
+        if t.owners[piece] != t.owners[piece - 1] and t.format.merges_turns:
+            cause = "The chunks of one streamed reply were probably stored as separate turns."
+            yield Fault(
+                piece, "This turn stands between calls and their results.", partial(_merge_or_bridge, piece), cause
+            )
+
+
 def wrong_side(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
     for kind in (CALL, RESULT):
@@ -189,9 +199,7 @@ def _strip(piece: int, text: str, draft: Draft) -> None:
 def _systems(t: Transcript, pattern: str) -> Iterator[int]:
     """Yield the first piece of each system message at which a pattern matches."""
     for piece in t.search(pattern) if SYSTEM in t.kinds else ():
-        if t.pieces_of(t.owners[piece]).start == piece and not (
-            "output_config" in t.message(piece) and not t.content(piece)
-        ):
+        if t.pieces_of(t.owners[piece]).start == piece:
             yield piece
 
 

@@ -1,6 +1,5 @@
 """Checks on reasoning and its signatures. A fix may drop reasoning, but never edits or invents a signed block."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import compress, count
@@ -8,14 +7,13 @@ from operator import is_not
 
 from ..draft import Draft
 from ..marks import SKIP_SIGNATURE, SKIP_SIGNATURE_TEXT
-from ..nodes import ABSENT, dig, word
-from ..pieces import ASSISTANT, CALL, NEUTRAL, REASONING, RESULT, SPOKEN, USER
+from ..nodes import ABSENT, dig, replaced, word
+from ..pieces import ASSISTANT, CALL, REASONING, RESULT, SPOKEN, USER, Path
 from ..transcript import Transcript
-from .ids import forget_item_id
 from .pairs import label
-from .scene import Fault, Scene, quoted
+from .scene import Fault, Scene
 
-_FILTERED = "The client probably stores text and calls, but not the reasoning that came with them."
+FILTERED = "The client probably stores text and calls, but not the reasoning that came with them."
 
 
 # Anthropic: a signature covers all that came before it, so thinking goes from one block to the end.
@@ -50,7 +48,7 @@ def trailing_thinking(scene: Scene, _: None) -> Iterator[Fault]:
 
 def thinking_while_off(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
-    if t.body and dig(t.body, "thinking", "type") in (None, "disabled") and t.kinds.endswith(tuple(SPOKEN)):
+    if t.body and dig(t.body, *_setting(t), "type") in (None, "disabled") and t.kinds.endswith(tuple(SPOKEN)):
         for piece in t.where(REASONING, t.turn_of(len(t.kinds) - 1).start)[:1]:
             yield _thinking_fault(
                 piece, "Thinking is off, but the final assistant message holds some.", "Dropped thinking, which is off."
@@ -60,7 +58,7 @@ def thinking_while_off(scene: Scene, _: None) -> Iterator[Fault]:
 def named_thinking(scene: Scene, from_latest_turn: bool) -> Iterator[Fault]:
     t, index = scene.transcript, scene.error.index if scene.error else None
     start = 0
-    if index is not None:
+    if index is not None and index < len(t.messages):
         start = t.pieces_of(index).start
     elif from_latest_turn:
         start = len(t.kinds.rstrip(USER + RESULT)) - 1
@@ -81,7 +79,7 @@ def thinking_after_edit(scene: Scene, _: None) -> Iterator[Fault]:
     if (
         not original
         or REASONING not in t.kinds
-        or dig(t.body, "thinking", "block_binding", "prefix_mismatch_behavior") == "drop_block"
+        or dig(t.body, *_setting(t), "block_binding", "prefix_mismatch_behavior") == "drop_block"
     ):
         return
     edited = next(compress(count(), map(is_not, t.nodes, original.nodes)), len(original.nodes))
@@ -102,78 +100,21 @@ def _current_turn(t: Transcript) -> int:
 
 def loop_without_thinking(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
-    if dig(t.body, "thinking", "type") == "enabled" and t.kinds.endswith(RESULT):
-        for first in t.where(SPOKEN, _current_turn(t))[:1]:
-            if t.kinds[first] != REASONING:
-                text = "Thinking is on, but the open tool loop does not start with a thinking block. Restore it if you can."
-                yield Fault(first, text, partial(_switch_thinking_off, first), _FILTERED)
+    for first in t.where(SPOKEN, _current_turn(t))[:1] if dig(t.body, *_setting(t), "type") == "enabled" else ():
+        if t.kinds[first] != REASONING:
+            text = "Thinking is on, but the open turn does not start with a thinking block. Restore it if you can."
+            yield Fault(first, text, partial(_switch_thinking_off, first), FILTERED)
+
+
+def _setting(t: Transcript) -> Path:
+    """Bedrock passes Claude's own settings through."""
+    passed = [("additionalModelRequestFields", key) for key in ("thinking", "reasoning_config")]
+    return next((path for path in passed if dig(t.body, *path)), ("thinking",))
 
 
 def _switch_thinking_off(piece: int, draft: Draft) -> None:
-    draft.body = draft.body | {"thinking": {"type": "disabled"}}
+    draft.body = replaced(draft.body, _setting(draft.transcript), {"type": "disabled"})
     draft.note("changed", piece, "Switched `thinking` off for this request, since a signed block can't be made up.")
-
-
-# OpenAI Responses: a reasoning item and the items produced with it stand or fall together.
-
-
-def _drop_item(piece: int, reason: str, draft: Draft) -> None:
-    t = draft.transcript
-    draft.drop(piece, reason)
-    followers = re.compile("k*([ac]*)").match(t.kinds, piece + 1)
-    for follower in range(*followers.span(1)) if followers else ():
-        forget_item_id(follower, draft)
-
-
-def lone_reasoning(scene: Scene, _: None) -> Iterator[Fault]:
-    t = scene.transcript
-    named = scene.error.item_ids if scene.error and scene.error.rule == "orphan-reasoning" else ()
-    for match in re.finditer(f"(k+)([{SPOKEN}x]?)", t.kinds):
-        is_followed = bool(match[2])
-        is_tied = is_followed and t.nodes[match.start(2)].get("id")
-        for piece in range(*match.span(1)):
-            if (item_id := t.get(piece, "item_id")) and (item_id in named or not is_tied):
-                if is_followed:
-                    text = "The item after this reasoning lacks the id that ties it to the reasoning."
-                    cause = "The reply was probably rebuilt from its text."
-                else:
-                    text = "This reasoning is not followed by the item that was produced with it."
-                    cause = "The run was probably aborted while the model was thinking."
-                mend = partial(_drop_item, piece, "Dropped reasoning that has lost its follower.")
-                yield Fault(piece, text, mend, cause, tolerated=is_followed)
-
-
-def items_without_reasoning(scene: Scene, _: None) -> Iterator[Fault]:
-    t, named = scene.transcript, scene.error.item_ids if scene.error else ()
-    for match in re.finditer(f"[{SPOKEN}x]+", t.kinds):
-        has_reasoning = REASONING in match[0] or NEUTRAL in match[0]
-        for piece in range(*match.span()) if named or not has_reasoning else ():
-            item_id = word(t.nodes[piece].get("id"))
-            if item_id.startswith(("fc_", "msg_", "ctc_")) and (item_id in named or not has_reasoning):
-                text = f"This item keeps its server id {quoted(item_id)}, but has no reasoning item. That is refused if it was produced with one."
-                yield Fault(piece, text, partial(forget_item_id, piece), _FILTERED)
-
-
-def unstored_items(scene: Scene, _: None) -> Iterator[Fault]:
-    t = scene.transcript
-    is_named = scene.error is not None and scene.error.rule == "unstored-item"
-    for piece in t.where(REASONING + NEUTRAL) if t.body.get("store") is False or is_named else ():
-        node = t.nodes[piece]
-        if node.get("id") and not node.get("encrypted_content"):
-            text = "This item is only a reference to the server's copy, but nothing is stored when `store` is false."
-            cause = 'The request probably lacked include=["reasoning.encrypted_content"].'
-            yield Fault(
-                piece, text, partial(_drop_item, piece, "Dropped a reference to an item that was never stored."), cause
-            )
-
-
-def encrypted_reasoning(scene: Scene, _: None) -> Iterator[Fault]:
-    t = scene.transcript
-    cause = "The history probably moved between accounts, regions or providers."
-    for piece in t.where(REASONING):
-        if t.get(piece, "signature"):
-            mend = partial(_drop_item, piece, "Dropped reasoning that the provider can't decrypt.")
-            yield Fault(piece, "The provider could not verify the encrypted reasoning.", mend, cause)
 
 
 # Gemini signs the first call of each step.
@@ -196,9 +137,10 @@ def unsigned_calls(scene: Scene, _: None) -> Iterator[Fault]:
     for call in t.where(CALL, _current_turn(t)):
         if t.owners[call] != message and not _is_signed(t, call):
             text = f"The {label(t, call)} is the first of its step in the current turn, but has no thought signature."
-            yield Fault(
-                call, text, partial(_sign, call), "The client probably rebuilt the call from its name and arguments."
-            )
+            cause = "The client probably rebuilt the call from its name and arguments."
+            # Parallel calls that are stored as separate turns have one signature between them.
+            follows_call = message >= 0 and t.kinds.find(RESULT, t.pieces_of(message).start, call) < 0
+            yield Fault(call, text, partial(_sign, call), cause, tolerated=follows_call)
         message = t.owners[call]
 
 
@@ -233,8 +175,17 @@ def missing_reasoning_field(scene: Scene, stand_in: str) -> Iterator[Fault]:
         if (present is None or (stand_in and not present)) and (has_calls or not stand_in):
             mend = partial(_add_reasoning_field, piece, word(message.get("reasoning")) or stand_in)
             text = "Thinking is on, but this assistant message lacks `reasoning_content`."
-            yield Fault(piece, text, mend, _FILTERED, tolerated=not t.body)
+            yield Fault(piece, text, mend, FILTERED, tolerated=not t.body)
+
+
+def missing_while_thinking(scene: Scene, _: None) -> Iterator[Fault]:
+    if dig(scene.transcript.body, "thinking", "type") == "enabled":
+        yield from missing_reasoning_field(scene, "")
 
 
 def _add_reasoning_field(piece: int, text: str, draft: Draft) -> None:
-    draft.rewrite(piece, draft.node(piece) | {"reasoning_content": text}, "Added a stand-in `reasoning_content`.")
+    draft.rewrite(
+        piece,
+        draft.message(draft.transcript.owners[piece]) | {"reasoning_content": text},
+        "Added a stand-in `reasoning_content`.",
+    )

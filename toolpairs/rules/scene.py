@@ -19,6 +19,7 @@ class ProviderError:
     rule: str
     index: int | None = None
     call_ids: tuple[str, ...] = ()
+    indexes: tuple[int, ...] = field(default=(), repr=False)
     item_ids: tuple[str, ...] = field(default=(), repr=False)
     key: str | None = field(default=None, repr=False)  # a field that it refuses
     limit: int | None = field(default=None, repr=False)  # the longest id that it takes

@@ -6,10 +6,11 @@ function obey(key) {
   const [mounted, orders] = [shelf.mounted.get(key), shelf.orders.get(key)];
   if (!mounted || mounted.id !== orders?.id) return;
   const { timeline } = mounted;
-  if (mounted.jumps !== orders.jumps) {
+  const isKnown = mounted.cursor === orders.cursor;
+  if (!isKnown || mounted.jumps !== orders.jumps) {
     timeline.select(...orders.cell, { tell: false });
-    if (mounted.jumps !== undefined) timeline.box.scrollIntoView({ block: "nearest", behavior: "smooth" });
-    mounted.jumps = orders.jumps;
+    if (isKnown) timeline.box.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    Object.assign(mounted, { cursor: orders.cursor, jumps: orders.jumps });
   }
   if (mounted.query !== orders.query) timeline.setMatches((mounted.query = orders.query), orders.matches);
 }
@@ -30,7 +31,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   own.timeline.fold.checked = shelf.isFolded && !view.plain;
   own.timeline.fold.oninput = ({ target }) => (shelf.isFolded = target.checked);
   if (own.id !== view.id) {
-    Object.assign(own, { id: view.id, jumps: undefined, query: undefined });
+    Object.assign(own, { id: view.id, cursor: undefined, query: undefined });
     own.timeline.show(view);
   }
   shelf.mounted.set(view.key, own);

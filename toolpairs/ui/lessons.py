@@ -1,10 +1,13 @@
 """Teaches a rule on its example, and shows what each strategy makes of a small transcript."""
 
+from difflib import unified_diff
+
 import streamlit as st
 
 from ..api import diagnose
 from ..diagnosis import Diagnosis
 from ..handover import loss
+from ..jsontext import dump
 from ..mending import mend
 from ..recipes import RECIPES
 from ..rules.catalog import RULES, Rule
@@ -50,10 +53,19 @@ def show_outcome(steps: Steps, column: Column) -> None:
 
 
 def show_outcomes(steps: Steps, columns: list[Column]) -> None:
-    for pair in (columns[:2], columns[2:]):
-        for place, column in zip(st.columns(2 if len(columns) > 1 else 1), pair, strict=False):
-            with place, st.container(gap="xsmall"):
-                show_outcome(steps, column)
+    places = [place for _ in columns[::2] for place in st.columns(2)]
+    for place, column in zip(places, columns, strict=False):
+        with place, st.container(gap="xsmall"):
+            show_outcome(steps, column)
+    # Most rules other than pairing are about a field, which the timeline is too coarse to show.
+    if len(columns) == 1 and (revision := columns[0].revision) and revision.changes:
+        before, after = (
+            dump(t.data, indent=True).decode().splitlines() for t in (steps.transcript, revision.transcript)
+        )
+        lines = [
+            line for line in unified_diff(before, after, n=2, lineterm="") if not line.startswith(("---", "+++", "@@"))
+        ]
+        places[1].code("\n".join(lines), "diff", wrap_lines=True, height=260 if len(lines) > 12 else "content")
 
 
 def show_side_by_side(steps: Steps, columns: list[Column]) -> None:

@@ -1,9 +1,10 @@
 """The timeline as a Streamlit component."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
@@ -21,6 +22,7 @@ class Cursor:
     cell: tuple[str, int, int] | None = None  # drawing, pane and line
     jumps: int = 0  # counts the selections that the browser has yet to follow
     query: str = ""
+    name: str = field(default_factory=lambda: uuid4().hex)  # a new cursor may point elsewhere on the same drawing
 
     def jump_to(self, row: int) -> None:
         self.row, self.cell = row, None
@@ -75,6 +77,13 @@ def timeline(drawing: Drawing, key: str, cursor: Cursor | None = None) -> tuple[
     if query := event.get("query"):
         cursor.query = query[0]
     pane, line = drawing.start(cursor)
-    orders = {"key": key, "id": drawing.id, "cell": [pane, line], "jumps": cursor.jumps, "query": cursor.query}
+    orders = {
+        "key": key,
+        "id": drawing.id,
+        "cell": [pane, line],
+        "cursor": cursor.name,
+        "jumps": cursor.jumps,
+        "query": cursor.query,
+    }
     _mount(key=f"{key}-remote", data=orders | {"matches": drawing.matches(cursor.query)}, height=1)
     return (view.panes[pane], line) if line >= 0 else None

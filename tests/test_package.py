@@ -1,0 +1,117 @@
+"""The package as a whole: what importing it costs, its manual, and its samples."""
+
+import doctest
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+import toolpairs
+from toolpairs.api import diagnose
+from toolpairs.batch import findings_csv
+from toolpairs.cli import main
+from toolpairs.documents import open_path
+from toolpairs.export import Plan, carry_out
+from toolpairs.handover import snippet
+from toolpairs.places import ROOT, SAMPLES
+from toolpairs.rules.manual import page
+from toolpairs.target import Options
+
+from .conversations import errors
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_importing_loads_nothing_heavy():
+    heavy = "{'streamlit', 'pandas', 'numpy', 'openai', 'toktok', 'tqdm'}"
+    code = f"import sys, toolpairs, toolpairs.cli; print({heavy} & sys.modules.keys())"
+
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_all_lists_what_is_public():
+    public = [name for name, value in vars(toolpairs).items() if callable(value)]
+
+    assert sorted(public) == sorted(toolpairs.__all__)
+
+
+def test_the_page_of_rules_is_current():
+    assert (ROOT / "docs" / "rules.md").read_text(encoding="utf-8") == page(), "run: python -m toolpairs.rules.manual"
+
+
+@pytest.mark.parametrize("path", [path for path in PAGES if ">>>" in path.read_text(encoding="utf-8")], ids=str)
+def test_the_manuals_python_runs(path):
+    result = doctest.testfile(str(path), module_relative=False, encoding="utf-8")
+
+    assert (result.failed, result.attempted > 0) == (0, True)
+
+
+def test_the_manuals_commands_print_what_it_shows(tmp_path, monkeypatch, capsys):
+    shutil.copytree(SAMPLES, tmp_path / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    examples = [
+        found
+        for path in PAGES
+        for found in re.findall(r"(?m)^\$ toolpairs (.*)\n((?:[^$`].*\n)*)", path.read_text(encoding="utf-8"))
+    ]
+    for command, shown in examples:
+        status = main(shlex.split(command))
+
+        printed = capsys.readouterr().out
+        assert (status, printed if shown else "") == (int("Broken" in shown), shown)
+    assert len(examples) > 4
+
+
+def test_the_manuals_links_lead_somewhere():
+    links = [
+        (path, link) for path in PAGES for link in re.findall(r"\]\(([\w/.-]+)[#)]", path.read_text(encoding="utf-8"))
+    ]
+
+    assert [link for path, link in links if not (path.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.json*")), ids=lambda path: path.stem)
+def test_a_sample_is_as_broken_as_its_name_says_and_recover_mends_it(path):
+    sources = list(open_path(path).sources())
+
+    assert any(not diagnose(s.transcript, s.options(Options())).is_sound for s in sources) != path.stem.startswith(
+        "sound"
+    )
+    assert [errors(carry_out(source, Plan()).findings) for source in sources] == [[]] * len(sources)
+
+
+def test_the_snippet_applies_the_same_fix():
+    (source,) = open_path(SAMPLES / "long-agent-run.json").sources()
+    plan = Plan(Options("mistral"), "normalize")
+    outcome, names = carry_out(source, plan), {"request": source.transcript.data}
+
+    exec(snippet(outcome.revision, plan), names)
+
+    assert names["request"] == outcome.data != source.transcript.data
+
+
+def test_text_stays_text_in_a_spreadsheet():
+    rows = findings_csv([("=cmd()", 3, " +1", "a;@b", "-\ud83d")]).decode("utf-8-sig").splitlines()
+
+    assert rows[1] == '''"'=cmd()",3,"' +1","a;'@b","'-?"'''
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="building the wheel takes uv")
+def test_the_wheel_holds_the_app_and_its_samples(tmp_path):
+    subprocess.run(["uv", "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
+
+    names = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
+
+    wanted = [
+        "_app/app.py",
+        "_app/pages/rules.py",
+        "_app/sample_data/long-agent-run.json",
+        "_app/.streamlit/config.toml",
+        "timeline/timeline.js",
+        "ui/logo.svg",
+    ]
+    assert {f"toolpairs/{name}" for name in wanted} <= names

@@ -1,0 +1,159 @@
+"""Every page, without a browser."""
+
+import json
+
+import pytest
+from streamlit import config
+from streamlit.testing.v1 import AppTest
+
+from toolpairs.places import ROOT, SAMPLES
+from toolpairs.playground import MISHAPS
+from toolpairs.rules.catalog import RULES
+from toolpairs.script import MODELS
+
+from .conversations import ASK, CALL, NEXT, RESULT, render
+
+PAGES = [path.stem for path in sorted((ROOT / "pages").glob("*.py"))]
+FILES = {
+    "sound": render([ASK, CALL, RESULT], "anthropic"),
+    "broken": render([ASK, CALL, NEXT], "gemini"),
+    "malformed": [{"role": "user", "content": "\ud83d"}, None, {"role": "assistant", "tool_calls": 7}],
+    "empty": [],
+}
+
+
+@pytest.fixture(autouse=True)
+def on_loopback(monkeypatch):
+    """The test runner does not read the app's own configuration."""
+    settings = {"server.address": "127.0.0.1", "server.allowedHosts": ["localhost"]}
+    monkeypatch.setattr(
+        "streamlit.get_option", lambda name: settings[name] if name in settings else config.get_option(name)
+    )
+    return settings
+
+
+def opened(page="inspect", content=None):
+    app = AppTest.from_string("from toolpairs.ui.shell import main; main()", default_timeout=60).run()
+    if content is not None:
+        upload(app, content)
+    return app if page == "inspect" else app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+
+
+def upload(app, content):
+    data = content if isinstance(content, bytes) else json.dumps(content).encode()
+    return app.file_uploader[0].set_value([("mine.json", data, "application/json")]).run()
+
+
+def words(app):
+    assert not app.exception
+    kinds = ("subheader", "markdown", "text", "info", "warning", "error", "caption")
+    return (
+        " ".join(element.value for kind in kinds for element in getattr(app, kind))
+        .replace("\\", "")
+        .replace("\u2060", "")
+    )
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("name", FILES)
+def test_every_page_shows_every_kind_of_file(page, name):
+    app = opened(page, FILES[name])
+
+    assert "mine.json, recognised as" in words(app)
+    assert not app.error
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_unreadable_input_gets_a_sentence_and_what_was_loaded_stays(page):
+    text = words(upload(opened(page), b'{"messages": [\n{"role'))
+
+    assert "mine.json, line 2, column 2: the JSON stops early" in text
+    assert "long-agent-run.json, recognised as" in text
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.json*")), ids=lambda path: path.stem)
+def test_every_sample_opens_at_its_verdict(path):
+    app = opened().selectbox("sample").set_value(path.stem).run()
+
+    assert ("Sound" if path.stem.startswith("sound") else "Broken") in app.subheader[0].value
+    assert ("That is message" in words(app)) == path.with_suffix(".error").exists()
+
+
+def test_an_error_without_its_request_is_explained_and_waits_for_it():
+    app = (
+        opened()
+        .text_area("error")
+        .set_value("Invalid parameter: tool_call_ids did not have response messages: call_1")
+        .run()
+    )
+    assert "Every call needs a result." in words(app)
+    assert [tab.label for tab in app.tabs][-1] == "AI SDK"
+
+    upload(app, render([ASK, CALL, NEXT], "openai-chat"))
+
+    assert "That is message 1 here." in words(app)
+
+
+def test_a_click_on_a_provider_makes_it_the_target():
+    app = opened(content=render([ASK, CALL, RESULT], "openai-chat"))
+    assert app.button("taker-mistral").label == "Mistral :red[✕] :gray[→] :green[✓]"
+
+    app.button("taker-mistral").click().run()
+
+    assert "Broken: 1 bad call id." in words(app)
+
+
+def test_compare_shows_a_refusal_in_its_column():
+    app = opened("compare", json.loads((SAMPLES / "parallel-calls-share-an-id.json").read_bytes()))
+
+    panes = json.loads(app.get("bidi_component")[0].proto.bytes)["panes"]
+
+    assert [(pane["title"], "'call_0'" in pane.get("refusal", "")) for pane in panes] == [
+        ("original", False),
+        ("recover", False),
+        ("repair", True),
+        ("normalize", False),
+    ]
+
+
+def test_every_rule_has_its_view():
+    app = opened("rules")
+    for rule in RULES.values():
+        app.selectbox("rule_choice").set_value(rule.id).run()
+
+        assert rule.sentence in words(app)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_mishap_breaks_the_playground_and_undo_mends_it(name):
+    app = opened("playground").selectbox("playground_format").set_value(name).run()
+    for mishap in MISHAPS:
+        is_allowed = (name, mishap) == ("openai-responses", "Interrupt")  # there, a result may come any time later
+
+        assert ("Nothing is broken" in words(press(app, mishap))) == is_allowed
+        assert "Nothing is broken" in words(press(app, "Undo"))
+
+
+def test_batch_lists_the_broken_transcripts_first():
+    app = opened("batch", (SAMPLES / "fine-tuning-set.jsonl").read_bytes())
+
+    assert "4 of 8 transcripts broken" in words(app)
+    assert list(app.dataframe[0].value["Errors"]) == [1] * 4 + [0] * 4
+
+
+@pytest.mark.parametrize("setting", [{"server.address": "0.0.0.0"}, {"server.allowedHosts": ["team.example"]}])
+def test_a_shared_server_replays_only_where_its_operator_allows_and_with_none_of_its_keys(
+    on_loopback, monkeypatch, setting
+):
+    on_loopback.update(setting)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-of-the-server")
+    monkeypatch.delenv("TOOLPAIRS_REPLAY_ENDPOINTS", raising=False)
+    assert "Replay is off" in words(opened("replay"))
+
+    monkeypatch.setenv("TOOLPAIRS_REPLAY_ENDPOINTS", "https://api.openai.com/v1")
+
+    assert "https://api.openai.com/v1**, with no key" in words(opened("replay"))
