@@ -40,7 +40,8 @@ st.subheader(
 )
 if len(table) == 1:
     st.caption(
-        "Load several files at once, a JSONL dataset or a HAR file to see them all here. The sample *Fine tuning set* is one."
+        "Load several files at once, a JSONL dataset or a HAR file to see them all here. The sample *Fine "
+        "tuning set* is one."
     )
 
 with st.container(horizontal=True, vertical_alignment="center"):

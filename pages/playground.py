@@ -86,7 +86,8 @@ with trimming:
     for place, column in zip(st.columns(2), cuts(steps.diagnosis, keep), strict=True):
         with place, st.container(gap="xsmall"):
             st.markdown(
-                f"**{column.title}** · {verdict_line(column.revision.diagnosis) if column.revision else literal(column.refusal)}"
+                f"**{column.title}** · "
+                f"{verdict_line(column.revision.diagnosis) if column.revision else literal(column.refusal)}"
             )
             if column.revision:
                 picture(steps, f"cut-{column.title[0]}".replace("`", "naive"), column)

@@ -16,7 +16,10 @@ from toolpairs.verdict import read_against
 from .conversations import sample
 
 IDS = ("toolu_01Aq7Zk3LmN8pQr5StU2vWx9", "toolu_01Bv4Yh6JcD1eFg0HiK3lMn7")
-MESSAGE = f"messages.12: `tool_use` ids were found without `tool_result` blocks immediately after: {', '.join(IDS)}. Each `tool_use` block must have a result."
+MESSAGE = (
+    f"messages.12: `tool_use` ids were found without `tool_result` blocks immediately after: {', '.join(IDS)}. "
+    "Each `tool_use` block must have a result."
+)
 BODY = {"type": "error", "error": {"message": MESSAGE, "type": "invalid_request_error"}}
 WRAPPINGS = {
     "bare": MESSAGE,

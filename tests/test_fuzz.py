@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import pytest
 
@@ -110,6 +110,6 @@ def test_deep_nesting_is_handled_or_refused(depth):
         .encode()
     )
     for plan in (Plan(), Plan(redact=True), Plan(to_chat=True)):
-        with suppress(ToolpairsError) if depth > 300 else suppress():
+        with suppress(ToolpairsError) if depth > 300 else nullcontext():
             document = open_bytes("input", data)
             assert build_report(document, next(document.sources()), plan).html

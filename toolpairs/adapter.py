@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from toolpairs.endpoints import HOSTS, OpenAIConfig, endpoint, token_limit_field
-from toolpairs.errors import ReplayError, UsageError
+from .convert import to_openai_messages, to_openai_tool_choice, to_openai_tools
+from .endpoints import HOSTS, OpenAIConfig, endpoint, token_limit_field
+from .errors import ReplayError, UsageError
 
 if TYPE_CHECKING:
     import httpx2
@@ -139,8 +140,6 @@ class OpenAIAdapter:
         max_tokens: int | None,
         stop: str | Sequence[str] | None,
     ) -> _JsonObject:
-        from toolpairs.convert import to_openai_messages, to_openai_tool_choice, to_openai_tools
-
         body = {
             "messages": to_openai_messages(messages),
             "tools": to_openai_tools(tools) if tools else None,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from toolpairs.errors import RefusedError, UsageError
+from .errors import RefusedError, UsageError
 
 ALLOWED_VARIABLE = "TOOLPAIRS_REPLAY_ENDPOINTS"
 

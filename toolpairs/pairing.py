@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count, filterfalse
+from itertools import compress, count, filterfalse, pairwise
 
 from .nodes import word
 from .pieces import CALL, MALFORMED, NEUTRAL, RESULT, SERVER_CALL, SERVER_RESULT
@@ -147,9 +147,7 @@ class Pairing:
         t = self.transcript
         surplus = len(results) - len(calls)
         if surplus > 0:
-            repeats = [
-                r for r, following in zip(results, results[1:], strict=False) if t.nodes[r] == t.nodes[following]
-            ]
+            repeats = [r for r, following in pairwise(results) if t.nodes[r] == t.nodes[following]]
             extra = set(list(dict.fromkeys([*(repeats if len(calls) > 1 else ()), *results]))[:surplus])
             counted = 0
             for result in results:

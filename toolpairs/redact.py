@@ -33,7 +33,8 @@ _KEYS = (
     _TAGS
     | _SETTINGS
     | _words("""
-    index messages input contents output values channel_values body params request modelInput message payload kwargs data
+    index messages input contents output values channel_values body params request modelInput message payload
+    kwargs data
     content parts text thinking summary encrypted_content reasoning reasoning_content refusal redactedContent
     tool_calls toolCalls invalid_tool_calls additional_kwargs function function_call custom arguments args result
     toolUse toolResult json reasoningContent reasoningText functionCall functionResponse function_response response
@@ -48,11 +49,13 @@ _KEYS = (
 _VOCABULARY = _words("""
     system developer user assistant tool function model human ai request response constructor custom message
     langchain schema messages SystemMessage HumanMessage AIMessage AIMessageChunk ToolMessage FunctionMessage
-    text input_text output_text summary_text image image_url input_image document file input_file base64 url json content
+    text input_text output_text summary_text image image_url input_image document file input_file
+    base64 url json content
     success error error-text error-json execution-denied running completed incomplete failed retried denied interrupted
     input-streaming input-available approval-requested approval-responded output-available output-error output-denied
     call partial-call result client server enabled disabled adaptive drop_block ephemeral auto any none required
-    object array string number integer boolean tool_call tool_use server_tool_use tool_reference image/png image/jpeg application/pdf png jpeg pdf
+    object array string number integer boolean tool_call tool_use server_tool_use tool_reference
+    image/png image/jpeg application/pdf png jpeg pdf
     attachment progress compact_boundary session_meta response_item event_msg turn_context compacted thread_rolled_back
 """) | {marks.SKIP_SIGNATURE, marks.SKIP_SIGNATURE_TEXT}
 _ADDED = {marks.NO_RESULT, marks.NO_OUTPUT, marks.OPENING, marks.BRIDGE, marks.CONTINUE, marks.NO_REASONING}

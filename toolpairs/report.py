@@ -24,6 +24,7 @@ from .timeline.view import Column, View
 from .verdict import errors_in, overview, read_against, verdict
 
 _MOST_LISTED = 500
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 CONTENTS = "It holds the whole transcript: every message, argument and result, and the pasted error."
 CONTENTS_REDACTED = "It holds only the structure: roles, ids, tool names, block types, the model and settings."
@@ -56,7 +57,7 @@ def build_report(document: Document, source: Source, plan: Plan) -> Report:
     page = f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}; script-src 'sha256-{digest}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)} · toolpairs</title>
 <style>{asset("timeline.css")}{asset("report.css")}</style>

@@ -5,9 +5,9 @@
 
 from typing import Any
 
-from toolpairs.captures.captured import Captured, IsTranscript
-from toolpairs.captures.credentials import is_envelope, without_credentials
-from toolpairs.errors import UnreadableError
+from ..errors import UnreadableError
+from .captured import Captured, IsTranscript
+from .credentials import is_envelope, without_credentials
 
 __all__ = ["Captured", "is_envelope", "requests_in_json", "requests_in_text", "without_credentials"]
 
@@ -16,7 +16,7 @@ _TOO_DEEP = "The input is nested too deeply to be a request."
 
 def requests_in_json(value: Any, is_transcript: IsTranscript) -> list[Captured]:
     """The requests that parsed JSON wraps or holds in its strings, in order."""
-    from toolpairs.captures import envelopes, logs  # Their patterns take a while to compile.
+    from . import envelopes, logs  # Their patterns take a while to compile.
 
     try:
         return envelopes.unwrap(value, is_transcript, logs.scan)
@@ -26,7 +26,7 @@ def requests_in_json(value: Any, is_transcript: IsTranscript) -> list[Captured]:
 
 def requests_in_text(text: str, is_transcript: IsTranscript) -> list[Captured]:
     """The whole requests in text that is not JSON, in order. Raises if the log left out part of the last one."""
-    from toolpairs.captures import logs
+    from . import logs
 
     try:
         return logs.scan(text, is_transcript)

@@ -6,8 +6,8 @@
 import re
 from typing import NamedTuple
 
-from toolpairs.captures import literals
-from toolpairs.captures.credentials import public_url
+from . import literals
+from .credentials import public_url
 
 COMMAND = r"""curl(?:\.exe)?(?=\ ++(?:-|\\\n|[\^$'"]{0,2}(?:http|\$)))"""
 

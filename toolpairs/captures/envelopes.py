@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from toolpairs.captures import outcomes
-from toolpairs.captures.captured import Captured, IsTranscript
-from toolpairs.captures.credentials import without_credentials
-from toolpairs.errors import UnreadableError
+from ..errors import UnreadableError
+from . import outcomes
+from .captured import Captured, IsTranscript
+from .credentials import without_credentials
 
 # An answer can look like a history, but it was never sent as one.
 _NOT_SENT = frozenset({"response", "responseBody", "response_body", "output", "choices", "candidates", "headers"})

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from toolpairs.captures.captured import HISTORY_KEYS, IsTranscript
-from toolpairs.captures.literals import Elided, Gap, Opaque
-from toolpairs.errors import UnreadableError
+from ..errors import UnreadableError
+from .captured import HISTORY_KEYS, IsTranscript
+from .literals import Elided, Gap, Opaque
 
 
 def is_transcript_but_for_gaps(value: Any, is_transcript: IsTranscript) -> bool:

@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from toolpairs.captures import curl, envelopes, gaps, literals, outcomes, spans
-from toolpairs.captures.captured import Captured, IsTranscript
-from toolpairs.errors import UnreadableError
+from ..errors import UnreadableError
+from . import curl, envelopes, gaps, literals, outcomes, spans
+from .captured import Captured, IsTranscript
 
 _START = re.compile(
     rf"""(?=[cF'"\[{{(])(?:

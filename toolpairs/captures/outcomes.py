@@ -6,9 +6,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from toolpairs.captures.captured import Captured
-from toolpairs.captures.credentials import public_text, public_url
-from toolpairs.captures.literals import Gap
+from .captured import Captured
+from .credentials import public_text, public_url
+from .literals import Gap
 
 _LONGEST_ERROR = 20_000
 _URL_KEYS = ("url", "uri", "api_base", "base_url", "endpoint")

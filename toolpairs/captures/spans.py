@@ -2,7 +2,7 @@
 
 import re
 
-from toolpairs.captures.literals import ANGLED, COMMENT, STACK_TRACE, STRING
+from .literals import ANGLED, COMMENT, STACK_TRACE, STRING
 
 # Strict enough to pass over `[INFO]`, `[2026-05-04]` and `{placeholder}`.
 OPENING = r"""

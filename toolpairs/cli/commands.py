@@ -152,7 +152,10 @@ def fix(arguments: Namespace) -> int:
     if outcomes.total() > 1:
         say(
             (
-                f"{counted(outcomes.total(), 'transcript')}: {', '.join(f'{n:,} {name}' for name, n in outcomes.items())}.",
+                (
+                    f"{counted(outcomes.total(), 'transcript')}: "
+                    f"{', '.join(f'{n:,} {name}' for name, n in outcomes.items())}."
+                ),
                 "strong",
             ),
             err=True,

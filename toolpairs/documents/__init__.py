@@ -1,4 +1,4 @@
-"""Opens whatever a user has: a body, a dataset, an agent's log or a capture. The kind is recognised, never asked for."""
+"""Opens whatever a user has: a body, a dataset, an agent's log or a capture. The kind is never asked for."""
 
 import io
 import json

@@ -104,7 +104,10 @@ def misspelt_result_names(scene: Scene, pattern: str) -> Iterator[Fault]:
     t = scene.transcript
     for result in t.where(RESULT):
         if isinstance(name := t.get(result, "name"), str) and not re.fullmatch(pattern, name):
-            text = f"The tool name {quoted(name)} on this result is empty, too long or has a character that is not allowed."
+            text = (
+                f"The tool name {quoted(name)} on this result is empty, too long or has a character that is not "
+                "allowed."
+            )
             yield Fault(result, text, partial(_respell, result, name))
 
 

@@ -75,7 +75,10 @@ def ids_reused(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
     for call, earlier in _repeats(scene):
         if not _in_one_turn(scene, call, earlier):
-            text = f"The id {quoted(t.ids[call])} was already used in message {t.owners[earlier]}. Most providers accept that."
+            text = (
+                f"The id {quoted(t.ids[call])} was already used in message {t.owners[earlier]}. Most providers "
+                "accept that."
+            )
             yield Fault(call, text, partial(rename, scene, call), "The ids probably restart in every turn.")
 
 

@@ -103,7 +103,10 @@ def items_without_reasoning(scene: Scene, _: None) -> Iterator[Fault]:
             if (item_id in named and t.kinds[piece] != REASONING) or (
                 item_id.startswith(("fc_", "msg_", "ctc_")) and not has_reasoning
             ):
-                text = f"This item keeps its server id {quoted(item_id)}, but has no reasoning item. That is refused if it was produced with one."
+                text = (
+                    f"This item keeps its server id {quoted(item_id)}, but has no reasoning item. That is refused "
+                    "if it was produced with one."
+                )
                 yield Fault(piece, text, partial(forget_item_id, piece), FILTERED)
 
 

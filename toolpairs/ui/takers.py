@@ -15,7 +15,10 @@ def takers_row(case: Case) -> None:
     if not names or not case.source.transcript.messages:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        explanation = "As it is → after the fix. ✓ means that no known rule is broken, which is no guarantee. Click a provider to make it the target."
+        explanation = (
+            "As it is → after the fix. ✓ means that no known rule is broken, which is no guarantee. Click a "
+            "provider to make it the target."
+        )
         st.caption("Who would take it", width="content", help=explanation)
         is_large = len(case.source.transcript.messages) > _AT_ONCE
         if is_large and not st.toggle("Check every provider", key="all-providers"):

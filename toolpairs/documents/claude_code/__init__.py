@@ -1,0 +1,48 @@
+"""Claude Code sessions."""
+
+import re
+from collections.abc import Iterator
+
+from ...formats.anthropic import Anthropic
+from ...formats.base import Part
+from ...nodes import dig, word
+from ...pieces import Json, Node
+from ...transcript import Transcript
+from ..base import Source
+from ..lines import LineEdits, LineLog, Step
+from .splice import Splice
+from .tree import Tree
+
+
+class ClaudeCodeMessages(Anthropic):
+    name = "claude-code"
+    title = "Claude Code"
+    wire = "anthropic"
+    is_store = True
+    # Claude Code merges neighbouring user lines and puts their results first.
+    batch = re.compile(r"(c[akcCR]*+)((?:[u?]*+r)*+)")
+
+    def joins(self, part: Part, neighbour: str, message: Node) -> bool:
+        return False  # one block a line, so that no existing line grows
+
+
+def claims(record: Json) -> bool:
+    return isinstance(record, dict) and "uuid" in record and "parentUuid" in record and "type" in record
+
+
+class ClaudeCodeSession(LineLog):
+    kind = "Claude Code session"
+
+    def read(self) -> Iterator[Source]:
+        self._tree = tree = Tree(self.records)
+        self._chains = {place: tree.chain_to(leaf) for place, leaf in tree.leaves().items()}
+        self.notes += tree.notes
+        for place, chain in self._chains.items():
+            if indexes := tree.history(chain):
+                messages = [self.records[index].get("message") for index in indexes]
+                models = (word(dig(message, "model")) for message in reversed(messages))
+                model = next((name for name in models if name.startswith("claude")), "")
+                yield self.source(Transcript(messages, ClaudeCodeMessages()), indexes, place, model)
+
+    def edit(self, source: Source, steps: list[Step], edits: LineEdits) -> None:
+        Splice(self._tree, self._chains[source.place], source, edits).apply(steps)

@@ -1,0 +1,113 @@
+"""The tree of a session's lines. The live history is one path through it, plus what hangs off that."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...nodes import dig, objects, word
+from ...pieces import Node
+
+PRESERVED = ("compactMetadata", "preservedMessages")
+
+
+def _reply_of(record: Node) -> tuple[bool, str]:
+    return bool(record.get("isSidechain")), word(dig(record, "message", "id"))
+
+
+class Tree:
+    """Lines are known by their index in the file."""
+
+    def __init__(self, records: dict[int, Node]) -> None:
+        self.records = records
+        self.notes: list[str] = []
+        self._line_of = {r["uuid"]: index for index, r in self.records.items() if isinstance(r.get("uuid"), str)}
+        self.parent: dict[int, int] = {}
+        self.children: dict[int, list[int]] = defaultdict(list)
+        self._same_message: dict[tuple[bool, str], list[int]] = defaultdict(list)
+        previous: dict[bool, int] = {}
+        for index in sorted(self._line_of.values()):
+            record = self.records[index]
+            parent, side = self._line_of.get(word(record.get("parentUuid"))), bool(record.get("isSidechain"))
+            if parent is None and record.get("parentUuid") and side in previous:
+                parent = previous[side]
+                self.notes.append(
+                    f"line {index + 1}: its parent is not in the file, so it is read as following line {parent + 1}."
+                )
+            if parent is not None:
+                self.parent[index] = parent
+                self.children[parent].append(index)
+            if record.get("type") == "assistant" and word(dig(record, "message", "id")):
+                self._same_message[_reply_of(record)].append(index)
+            previous[side] = index
+
+    def is_message(self, index: int) -> bool:
+        return self.records[index].get("type") in ("user", "assistant")
+
+    def leaves(self) -> dict[str, int]:
+        """Find the newest message at the end of a branch: of the session, and of each sub-agent."""
+        roots = [index for index in sorted(self._line_of.values()) if self._starts_thread(index)]
+        newest: dict[str, tuple[str, int, int]] = {}
+        for root in roots:
+            place = f"sub-agent from line {root + 1}" if self.records[root].get("isSidechain") else ""
+            stack = [(root, root)]
+            while stack:
+                index, message = stack.pop()
+                message = index if self.is_message(index) else message
+                children = [child for child in self.children.get(index, ()) if not self._starts_thread(child)]
+                stack += [(child, message) for child in children]
+                if not children and self.is_message(message):
+                    rank = (word(self.records[message].get("timestamp")), message, index)
+                    newest[place] = max(newest.get(place, rank), rank)
+        return {place: rank[2] for place, rank in sorted(newest.items(), key=lambda item: bool(item[0]))}
+
+    def _starts_thread(self, index: int) -> bool:
+        parent = self.parent.get(index)
+        return parent is None or bool(self.records[index].get("isSidechain")) > bool(
+            self.records[parent].get("isSidechain")
+        )
+
+    def chain_to(self, leaf: int) -> list[int]:
+        chain = [leaf]
+        while not self._starts_thread(chain[-1]):
+            chain.append(self.parent[chain[-1]])
+        chain.reverse()
+        if kept := self.preserved(self.records[chain[0]]):  # replayed after the summary of a compaction
+            on_chain = set(chain)
+            chain[2:2] = [index for index in kept if index not in on_chain]
+        return chain
+
+    def preserved(self, boundary: Node) -> list[int]:
+        if isinstance(listed := dig(boundary, *PRESERVED, "uuids"), list):
+            return [self._line_of[name] for name in map(word, listed) if name in self._line_of]
+        head, tail = (
+            self._line_of.get(word(dig(boundary, "compactMetadata", "preservedSegment", key)))
+            for key in ("headUuid", "tailUuid")
+        )
+        segment = [] if tail is None else [tail]
+        while segment and segment[-1] != head and self.parent.get(segment[-1], segment[-1]) < segment[-1]:
+            segment.append(self.parent[segment[-1]])
+        return segment[::-1] if head in segment else []
+
+    def history(self, chain: list[int]) -> list[int]:
+        """Each result hangs off its own call's line, so a plain walk misses results and later calls."""
+        history: dict[int, None] = {}
+        on_chain = set(chain)
+        for index in filter(self.is_message, chain):
+            if self.records[index]["type"] == "user":
+                history[index] = None
+            elif index not in history:
+                turn = self._same_message.get(_reply_of(self.records[index]), [index])
+                history.update(dict.fromkeys(turn + sorted(filter(self._answers, self._hanging(turn, on_chain)))))
+        return list(history)
+
+    def _hanging(self, turn: list[int], on_chain: set[int]) -> Iterator[int]:
+        """Yield the results, and the links between them, that are below a turn but off the chain."""
+        below = [child for line in turn for child in self.children.get(line, ())]
+        while below:
+            child = below.pop()
+            if child not in on_chain and (self._answers(child) or not self.is_message(child)):
+                below += self.children.get(child, ())
+                yield child
+
+    def _answers(self, index: int) -> list[str]:
+        blocks = objects(dig(self.records[index], "message", "content")) if self.is_message(index) else []
+        return [word(block.get("tool_use_id")) for block in blocks if block.get("type") == "tool_result"]
