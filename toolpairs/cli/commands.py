@@ -21,7 +21,7 @@ from ..rules.error_text import read_error
 from ..target import Options
 from ..verdict import counted, describe, errors_in, holds_ids, overview, read_against, verdict
 from .files import open_input, write_atomically
-from .terminal import say, show_changes, show_findings, with_progress, write_data
+from .terminal import announce, say, show_changes, show_findings, with_progress, write_data
 
 
 def _options(arguments: Namespace) -> Options:
@@ -36,6 +36,7 @@ def _plan(arguments: Namespace) -> Plan:
 
 
 def _open(name: str) -> Document:
+    announce(name)
     document = open_input(name)
     for note in document.notes:
         say((f"{document.name}: {note}", "soft"), err=True)

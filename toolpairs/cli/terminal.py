@@ -13,6 +13,7 @@ from ..mending import Change
 T = TypeVar("T")
 
 MOST_LISTED = 40
+_SLOW_BYTES = 20 << 20
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _CONTROLS_IN_JSON = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _COLOURS = {"error": "1;31", "warning": "33", "sound": "1;32", "soft": "2", "strong": "1"}
@@ -55,6 +56,13 @@ def with_progress(items: Iterable[T]) -> Iterator[T]:
     from tqdm import tqdm
 
     return iter(tqdm(items, unit=" transcripts", delay=0.5, leave=False))
+
+
+def announce(name: str) -> None:
+    """One large transcript is a few long steps, which no bar could follow."""
+    size = os.path.getsize(name) if os.path.isfile(name) else 0  # noqa: PTH113, PTH202
+    if size > _SLOW_BYTES and sys.stderr.isatty():
+        say((f"Working on {name} ({size >> 20:,} MB)…", "soft"), err=True)
 
 
 def _place(source: Source, index: int | None, path: str) -> str:

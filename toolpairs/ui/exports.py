@@ -69,8 +69,9 @@ def hand_over(case: Case) -> None:
         strategy = st.selectbox("Strategy", list(STRATEGIES), width=150)
         switches("hand-over")
     plan = workspace().plan(strategy)
-    document, source = narrowed(case.document, case.source, redact=plan.redact)
-    outcome = carry_out(source, plan)
+    with st.spinner("Preparing…"):
+        document, source = narrowed(case.document, case.source, redact=plan.redact)
+        outcome = carry_out(source, plan)
     if not (revision := outcome.revision):
         st.error(literal(outcome.refusal))
         return
