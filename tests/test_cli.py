@@ -77,8 +77,9 @@ def test_a_bad_file_does_not_stop_the_rest(run, tmp_path):
     )
 
 
-def test_fix_reads_standard_input_and_keeps_its_summary_out_of_the_data(run, monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(BROKEN).encode())))
+@pytest.mark.parametrize("indent", [None, 1])
+def test_fix_reads_standard_input_and_keeps_its_summary_out_of_the_data(run, monkeypatch, indent):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(BROKEN, indent=indent).encode())))
 
     status, out, err = run("fix", "-")
 

@@ -85,7 +85,7 @@ class _File:
 
     def lines(self) -> Iterator[bytes]:
         with self._opener() as stream:
-            yield from stream
+            yield from iter(stream.readline, b"")  # delegating to the stream itself would close it when we stop early
 
     def starts_with_a_line(self) -> bool:
         """Say whether the first line ends before the file does, without reading more than a transcript may have."""
