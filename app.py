@@ -4,8 +4,9 @@ import gc
 
 import streamlit as st
 
+from toolpairs.ui.janitor import tidying
 from toolpairs.ui.shell import main
 
 gc.set_threshold(500_000)  # parsed JSON has no cycles, and scanning it again and again doubles the time to load
 
-app = st.App(main)
+app = st.App(main, lifespan=tidying)

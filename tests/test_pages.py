@@ -1,6 +1,8 @@
 """Every page, without a browser."""
 
 import json
+import time
+from types import SimpleNamespace
 
 import pytest
 from streamlit import config
@@ -10,6 +12,7 @@ from toolpairs.places import ROOT, SAMPLES
 from toolpairs.playground import MISHAPS
 from toolpairs.rules.catalog import RULES
 from toolpairs.script import MODELS
+from toolpairs.ui import janitor
 
 from .conversations import ASK, CALL, NEXT, RESULT, render
 
@@ -157,3 +160,12 @@ def test_a_shared_server_replays_only_where_its_operator_allows_and_with_none_of
     monkeypatch.setenv("TOOLPAIRS_REPLAY_ENDPOINTS", "https://api.openai.com/v1")
 
     assert "https://api.openai.com/v1**, with no key" in words(opened("replay"))
+
+
+def test_a_session_is_closed_once_its_visitor_has_stayed_away(monkeypatch):
+    monkeypatch.setattr(janitor, "_last_seen", {"here": -1e9, "gone": -1e9, "just left": time.monotonic()})
+    closed = []
+
+    janitor.sweep(SimpleNamespace(is_active_session="here".__eq__, close_session=closed.append), patience=100)
+
+    assert closed == ["gone"]

@@ -287,3 +287,10 @@ def test_a_responses_input_may_be_a_string():
     body = {"model": "gpt-5", "input": "Hello"}
 
     assert (check(body), fix(body).data) == ([], body)
+
+
+@pytest.mark.parametrize(("provider", "severity"), [("openai", "error"), ("other", "warning")])
+def test_an_unknown_role_is_an_error_only_where_the_roles_are_closed(provider, severity):
+    findings = check([{"role": "user", "content": "Hi"}, {"role": "Tool", "content": "1"}], provider=provider)
+
+    assert [(finding.rule, finding.severity) for finding in findings] == [("malformed-message", severity)]

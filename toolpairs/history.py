@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .draft import Draft
+from .errors import refusing_depth
 from .pairing import Pairing
 from .pieces import Json
 from .strategies import Mender, normalize, refuse_unclear_ids, remove, repair
@@ -37,6 +38,7 @@ class RepairedHistory:
     report: RepairReport
 
 
+@refusing_depth()
 def find_dangling_messages(messages: Json) -> DanglingMessages:
     """Find the messages whose calls are not all answered right after them, and the results that are not paired."""
     pairing = Pairing(Transcript.of(messages))
@@ -47,11 +49,13 @@ def find_dangling_messages(messages: Json) -> DanglingMessages:
     )
 
 
+@refusing_depth()
 def remove_dangling_messages(messages: Json) -> Json:
     """Drop unpaired results, and each message with an unanswered call together with its results."""
     return _mended(Pairing(Transcript.of(messages)), remove).data
 
 
+@refusing_depth()
 def repair_tool_message_history(messages: Json) -> RepairedHistory:
     """Drop unpaired results and answer open calls with an error result. Refuses repeated or empty call ids."""
     transcript = Transcript.of(messages)
@@ -69,11 +73,13 @@ def tool_history_repair_changed(report: RepairReport) -> bool:
     return report != RepairReport()
 
 
+@refusing_depth()
 def normalize_tool_transcript(messages: Json) -> Json:
     """Move displaced results home, answer open calls and drop the rest. Sound input keeps its message objects."""
     return _mended(Pairing(Transcript.of(messages)), normalize).data
 
 
+@refusing_depth()
 def find_safe_trim_index(messages: Json, target_index: int) -> int:
     """Return the first index, at or after the target, at which the history can be cut without splitting a pair."""
     return Cuts(Pairing(Transcript.of(messages))).first_safe(target_index)

@@ -86,6 +86,8 @@ class Redactor:
     def _learn(self, t: Transcript) -> None:
         self._keys.update(t.body)
         self._tags.update(word(t.body.get(key)) for key in ("model", "modelId"))
+        if t.format.wire:  # a store names the model in each reply
+            self._tags.update(word(reply.get("model")) for reply in objects(t.messages))
         self._tags.update(word(spec.get(key)) for spec in tool_specs(t.body) for key in ("name", "type"))
         for piece, (kind, node) in enumerate(zip(t.kinds, t.nodes, strict=True)):
             for holder in objects([node, t.message(piece)]):

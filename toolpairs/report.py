@@ -26,7 +26,7 @@ from .verdict import errors_in, overview, read_against, verdict
 _MOST_LISTED = 500
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
-CONTENTS = "It holds the whole transcript: every message, argument and result, and the pasted error."
+CONTENTS = "It holds the whole transcript: every message, argument and result, the rest of its file, and the error."
 CONTENTS_REDACTED = "It holds only the structure: roles, ids, tool names, block types, the model and settings."
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ..errors import RefusedError
+from ..errors import RefusedError, refusing_depth
 from ..history import normalize_tool_transcript
 from ..pieces import Json, Node
 from ..transcript import Transcript
@@ -19,6 +19,7 @@ class Converted:
     omitted: list[str]
 
 
+@refusing_depth()
 def to_openai_messages(messages: Json) -> list[Node]:
     """Normalize a transcript, then write its messages as OpenAI Chat."""
     data = to_openai_chat(Transcript.of(normalize_tool_transcript(messages))).data

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..pieces import ASSISTANT, CALL, MALFORMED, NEUTRAL, RESULT, SPOKEN, SYSTEM, USER
 from ..strategies.mender import says_the_same
@@ -132,3 +133,8 @@ def malformed_messages(scene: Scene, _: None) -> Iterator[Fault]:
         else:
             flaw, unknown_role = f"{t.format.title} has no role {quoted(role)}", not t.format.merges_turns
         yield Fault(piece, f"{flaw}. It is kept as it is; correct it by hand.", tolerated=unknown_role)
+
+
+def unknown_roles(scene: Scene, _: None) -> Iterator[Fault]:
+    """Open models know roles such as "ipython", but a provider with a closed list refuses them."""
+    return (replace(fault, tolerated=False) for fault in malformed_messages(scene, None) if fault.tolerated)

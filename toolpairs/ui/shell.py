@@ -6,6 +6,7 @@ import streamlit as st
 
 from ..errors import ToolpairsError, refusing_depth
 from ..places import ROOT
+from .janitor import note_visitor
 from .sidebar import sidebar
 from .text import literal
 
@@ -47,6 +48,7 @@ def main() -> None:
     )
     st.logo(str(logo), size="large")
     st.html(_STYLE)
+    note_visitor()
     current = st.navigation([page(name) for name in _ICONS], position="top")
     try:
         with refusing_depth():

@@ -20,9 +20,10 @@ from .common import (
     orphan,
     repeated_id,
 )
-from .openai import LIKE_OPENAI, OPENAI_DANGLING
+from .openai import CLOSED_ROLES, LIKE_OPENAI, OPENAI_DANGLING
 
 MISTRAL = (
+    CLOSED_ROLES,
     dangling("strong", ("«Not the same number of function calls and responses»",), VALIDATOR),
     orphan(
         "strong",
@@ -231,6 +232,7 @@ KIMI = (
 )
 
 GROQ = (
+    CLOSED_ROLES,
     Demand(
         "unknown-field",
         fields.unlisted_fields,

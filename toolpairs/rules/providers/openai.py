@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .. import content, fields, ids, items, order, schemas
+from .. import content, fields, ids, items, order, pairs, schemas
 from .. import models as m
 from ..ids import Spelling
 from ..scene import Demand
@@ -12,7 +12,9 @@ OPENAI_DANGLING = (
     "An assistant message with 'tool_calls' «must be followed by tool messages» responding to each "
     "'tool_call_id'. The following tool_call_ids did not have response messages: ID"
 )
+CLOSED_ROLES = Demand("malformed-message", pairs.unknown_roles, "strong", source="the request types in the SDK")
 OPENAI = (
+    CLOSED_ROLES,
     dangling(
         "strong",
         (OPENAI_DANGLING, "The following «tool_call_ids did not have response messages»: ID"),
