@@ -35,11 +35,13 @@ with st.container(gap="xsmall"):
     for note in [*case.document.notes[:3], *space.problems[:3]]:
         st.caption(f":material/info: {literal(note)}")
     show_omissions(case, space.plan())
-    providers = st.container()
+    providers = st.container(gap=None)
 
+with providers, st.spinner("Drawing…"):
+    drawing = case.drawing("inspect", {"Original": ("none", None)})
 rows, panel = st.columns([8, 4])
 with rows:
-    selected = timeline(case.drawing("inspect", {"Original": ("none", None)}), "timeline", case.cursor)
+    selected = timeline(drawing, "timeline", case.cursor)
 if selected:
     with panel, st.container(border=True, key="panel", gap="xsmall"):
         show_selected(case, selected[1])

@@ -42,7 +42,8 @@ if not base_url or not model:
     st.stop()
 
 config = endpoint(base_url, provider=target.provider, typed_key=typed_key, shared=shared)
-requests, tokens = case.requests
+with st.spinner("Preparing…"):
+    requests, tokens = case.requests
 key = "the key typed above" if typed_key.strip() else "a key from the environment" if config.api_key else "no key"
 with st.container(horizontal=True, vertical_alignment="center"):
     is_sending = st.button("Send both", type="primary", icon=":material/send:")

@@ -23,8 +23,9 @@ def takers_row(case: Case) -> None:
         is_large = len(case.source.transcript.messages) > _AT_ONCE
         if is_large and not st.toggle("Check every provider", key="all-providers"):
             return
-        for name in names:
-            before, after = case.is_sound_for(name)
+        with st.spinner("Checking…"):
+            verdicts = {name: case.is_sound_for(name) for name in names}
+        for name, (before, after) in verdicts.items():
             title = PROVIDERS[name].title.removesuffix(" Chat").removesuffix(" hosts")
             is_target = name == case.diagnosis.target.provider
             st.button(
