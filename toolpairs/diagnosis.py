@@ -87,6 +87,10 @@ class Diagnosis:
             else ordered
         )
 
+    def pieces_breaking(self, rule: str) -> set[int]:
+        rows = (enforced.demand for enforced in self.target.enforced if enforced.demand.rule == rule)
+        return {fault.piece for row in rows for fault in row.check(self._scene, row.limit)}
+
     @property
     def is_sound(self) -> bool:
         return not any(found.is_error for found in self.found)

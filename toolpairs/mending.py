@@ -171,7 +171,8 @@ def _due(revision: Revision, strategy: str, tried: set[tuple[object, Origin]]) -
     """`recover` mends every error. Every strategy mends what its own edits broke, lest it cause the next 400."""
     if not revision.parent and strategy != "recover":
         return []
-    due, inherited = [], None
+    due = []
+    inherited: dict[str, set[int]] = {}  # the faults that the original already had
     for found in revision.diagnosis.found:
         row = found.enforced.demand
         if not found.fault.mend or not (found.is_error or (revision.parent and found.enforced.is_eager)):
@@ -179,9 +180,9 @@ def _due(revision: Revision, strategy: str, tried: set[tuple[object, Origin]]) -
         if (row, origin := revision.origin(found.fault.piece)) in tried:
             continue
         if not (found.is_error and strategy == "recover"):
-            if inherited is None:
-                inherited = {(f.enforced.demand.rule, f.fault.piece) for f in revision.first.diagnosis.found}
-            if (row.rule, origin) in inherited:
+            if row.rule not in inherited:
+                inherited[row.rule] = revision.first.diagnosis.pieces_breaking(row.rule)
+            if origin in inherited[row.rule]:
                 continue
         due.append(found)
     return sorted(due, key=lambda f: _LAST.index(rule) if (rule := f.enforced.demand.rule) in _LAST else -1)

@@ -44,12 +44,13 @@ def build_report(document: Document, source: Source, plan: Plan) -> Report:
     outcome = carry_out(source, plan)
     if not (revision := outcome.revision):
         raise RefusedError(outcome.refusal)
-    fixed = b"".join(export(document, replace(plan, redact=False), done=outcome))
     name = "transcript" if plan.redact else PurePath(source.name).stem
-    data = dump(_data(revision, plan) | {"fileName": f"{name}.fixed{fixed_suffix(document, plan)}"})
     error = _error_text(revision, source.options(plan.options).error, redact=plan.redact)
-    with ThreadPoolExecutor() as pool:  # zlib works while Python searches
-        packed_data, packed_fixed = pool.submit(_packed, data), pool.submit(_packed, fixed)
+    with ThreadPoolExecutor() as pool:  # zlib compresses while Python goes on
+        fixed = b"".join(export(document, replace(plan, redact=False), done=outcome))
+        packed_fixed = pool.submit(_packed, fixed)
+        data = _data(revision, plan) | {"fileName": f"{name}.fixed{fixed_suffix(document, plan)}"}
+        packed_data = pool.submit(_packed, dump(data))
         secrets = find_secrets(b"".join([fixed, dump(_left_behind(revision)), dump(error)]))
     script = asset("timeline.js") + asset("report.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

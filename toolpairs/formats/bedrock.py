@@ -68,6 +68,9 @@ class Bedrock(PartsFormat):
             return dig(reasoning, "reasoningText", "signature") or dig(reasoning, "redactedContent")
         return super().get(kind, node, field)
 
+    def failed(self, result: Node) -> bool:
+        return bool(result["toolResult"].get("status") == "error")
+
     def text_part(self, kind: str, text: str) -> Node:
         return {"text": text}
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from ..nodes import as_text, dig, objects
+from ..nodes import as_text, dig, objects, word
 from ..pieces import (
     ASSISTANT,
     CALL,
@@ -61,7 +61,8 @@ class Gemini(PartsFormat):
         return "parts" in message
 
     def side(self, message: Node) -> str | None:
-        return USER if not message.get("role") and "parts" in message else super().side(message)
+        role = message.get("role")
+        return self.sides.get(word(role)) if role else USER if "parts" in message else None
 
     def classify(self, part: Node, side: str) -> tuple[str, Json]:
         for kind, (camel, snake) in _HOLDERS.items():
@@ -86,7 +87,8 @@ class Gemini(PartsFormat):
         return media if response is None else [as_text(response), *media]
 
     def failed(self, result: Node) -> bool:
-        return bool(dig(self.get(RESULT, result, "content"), "error"))
+        response = dig(result.get("functionResponse") or result.get("function_response"), "response")
+        return isinstance(response, dict) and bool(response.get("error"))
 
     def text_part(self, kind: str, text: str) -> Node:
         return {"text": text}
@@ -104,9 +106,9 @@ class Gemini(PartsFormat):
 
 
 def _is_snake(part: Node) -> bool:
-    return not any(part.get(camel) is not None for camel, _ in _HOLDERS.values()) and (
-        "function_call" in part or "function_response" in part
-    )
+    if "function_call" not in part and "function_response" not in part:
+        return False
+    return part.get("functionCall") is None and part.get("functionResponse") is None
 
 
 def _new(kind: str, partner: Partner, fields: Node) -> Part:

@@ -43,13 +43,15 @@ class LangChain(OpenAIChat):
             if (kind := _kind(message)) is None:
                 yield from ((k, index, node, call_id) for k, _, node, call_id in super().read([message]))
                 continue
-            inner = dig(message, *_wrapping(message))
-            if not isinstance(inner.get("tool_calls") or [], list):
+            inner = _inner(message)
+            if kind != ASSISTANT:
+                yield kind, index, message, inner.get("tool_call_id") if kind == RESULT else None
+            elif isinstance(inner.get("tool_calls") or [], list):
+                yield kind, index, message, None
+                for _, call in _calls(message):
+                    yield CALL, index, call, call.get("id")
+            else:
                 yield MALFORMED, index, message, None
-                continue
-            yield kind, index, message, inner.get("tool_call_id") if kind == RESULT else None
-            for _, call in _calls(message) if kind == ASSISTANT else ():
-                yield CALL, index, call, call.get("id")
 
     def path(self, kind: str, node: Json, field: Field) -> Path | None:
         if kind == CALL:
@@ -111,39 +113,41 @@ class LangChain(OpenAIChat):
 
 
 def _wrapping(message: Node) -> Path:
-    if isinstance(message.get("kwargs"), dict):
-        return ("kwargs",)
-    return ("data",) if isinstance(message.get("data"), dict) else ()
+    return () if _inner(message) is message else ("kwargs",) if "kwargs" in message else ("data",)
+
+
+def _inner(message: Node) -> Node:
+    inner = message.get("kwargs", message.get("data"))
+    return inner if isinstance(inner, dict) else message
 
 
 def _type(message: Node) -> str:
-    return word(dig(message, "id", -1) if message.get("type") == "constructor" else message.get("type"))
+    name = message.get("type")
+    return word(dig(message, "id", -1) if name == "constructor" else name)
 
 
 def _kind(message: Json) -> str | None:
-    if not isinstance(message, dict) or "content" not in dig(message, *_wrapping(message)):
-        return None
-    return _KINDS.get(_type(message))
+    return _KINDS.get(_type(message)) if isinstance(message, dict) and "content" in _inner(message) else None
 
 
 def _calls(message: Node) -> list[tuple[Path, Node]]:
     """Find each call once. The raw copies in `additional_kwargs` count only when there are no parsed ones."""
-    inner = _wrapping(message)
+    inner, wrapping = _inner(message), _wrapping(message)
 
-    def at(*path: str | int) -> list[tuple[Path, Node]]:
-        calls = dig(message, *inner, *path)
-        return [((*inner, *path, i), c) for i, c in enumerate(calls) if isinstance(c, dict)] if objects(calls) else []
+    def at(calls: Json, *path: str) -> list[tuple[Path, Node]]:
+        if not (calls and isinstance(calls, list)):
+            return []
+        return [((*wrapping, *path, i), call) for i, call in enumerate(calls) if isinstance(call, dict)]
 
-    legacy: Path = (*inner, "additional_kwargs", "function_call")
-    calls = (
-        at("tool_calls") + at("invalid_tool_calls")
-        or at("additional_kwargs", "tool_calls")
-        or [(legacy, call) for call in objects([dig(message, *legacy)])]
-    )
-    known = {word(call.get("id")) for _, call in calls}
-    return calls + [
-        (path, b) for path, b in at("content") if b.get("type") == "tool_use" and word(b.get("id")) not in known
-    ]
+    calls = at(inner.get("tool_calls"), "tool_calls") + at(inner.get("invalid_tool_calls"), "invalid_tool_calls")
+    if not calls and isinstance(raw := inner.get("additional_kwargs"), dict):
+        legacy: Path = (*wrapping, "additional_kwargs", "function_call")
+        calls = at(raw.get("tool_calls"), "additional_kwargs", "tool_calls")
+        calls = calls or [(legacy, call) for call in objects([raw.get("function_call")])]
+    for path, block in at(inner["content"], "content"):
+        if block.get("type") == "tool_use" and all(call.get("id") != block.get("id") for _, call in calls):
+            calls.append((path, block))
+    return calls
 
 
 def _with_copies_renamed(message: Node, old: Json, new: Json) -> Node:
