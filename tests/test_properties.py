@@ -60,7 +60,7 @@ def test_a_strategy_pairs_everything_or_refuses_and_a_second_run_changes_nothing
         fixed = fix(data, strategy=strategy)
 
         assert json.dumps(data) == before
-        assert not PAIRING & {finding.rule for finding in fixed.findings}
+        assert not PAIRING & {rule for rule, _ in errors(fixed.findings)}
         assert errors(fixed.findings) == errors(check(fixed.data))
         assert bool(fixed.changes) == (json.dumps(fixed.data) != before)
         assert fix(fixed.data, strategy=strategy).changes == []

@@ -126,7 +126,8 @@ class Written:
         if len(group.parts) == 1 and group.parts[0].whole:
             return True
         pieces = self.parent.pieces_of(group.index) if group.index is not None else range(0)
-        return group.sources == list(pieces) and self.draft.nodes.keys().isdisjoint(pieces)
+        is_same = len(group.sources) == len(pieces) and group.sources == list(pieces)
+        return is_same and self.draft.nodes.keys().isdisjoint(pieces)
 
     def _copy(self, start: int, stop: int) -> None:
         if start < stop:

@@ -8,11 +8,18 @@ from toolpairs.script import call, result, user
 
 from ..conversations import WIRE, render
 from .inputs import awkward, run
-from .timing import TOOLPAIRS, best, command, head, ms, row
+from .timing import TOOLPAIRS, best, collector_paused, command, head, ms, row
 
 
+@collector_paused()
 def shapes(_seed, _folder):
-    head("`fix` on awkward shapes, in the slowest of the six request formats", "Shape", "2,000", "20,000", "Growth")
+    head(
+        "`fix` on awkward shapes, in the slowest of the six request formats, with the collector paused",
+        "Shape",
+        "2,000",
+        "20,000",
+        "Growth",
+    )
     small, large = awkward(2_000), awkward(20_000)
     for shape in small:
         times = [

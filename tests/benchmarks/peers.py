@@ -1,11 +1,9 @@
 """toolpairs beside its peers, through the library and the command line."""
 
-import gc
 import json
 import logging
 import os
 import sys
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from toolpairs.places import SAMPLES
 
 from ..conversations import LOGS, STORES, WIRE, render, render_log, session
 from .inputs import run
-from .timing import OFFLINE, TOOLPAIRS, best, command, fastest, head, ms, ratio
+from .timing import OFFLINE, TOOLPAIRS, best, collector_paused, command, fastest, head, ms, ratio
 
 COLUMNS = ("Work", "toolpairs", "Peer", "Ratio", "Goal", "")
 SIZES = (1_000, 10_000, 100_000)
@@ -81,13 +79,6 @@ def trimming(seed, _):
     ratio("by tokens, 1,000", ours, theirs, 0.01)
 
 
-@contextmanager
-def _collector_paused():
-    gc.disable()
-    yield
-    gc.enable()
-
-
 def files(seed, _):
     head("Bytes in, fixed bytes out, at 100,000 messages, beside `orjson.loads` and `dumps`", *COLUMNS)
     script = run(100_000, seed)
@@ -95,14 +86,14 @@ def files(seed, _):
         data = render_log(script[1:], name) if name in LOGS else json.dumps(render(script, name)).encode()
         pieces = data.splitlines()
 
-        @_collector_paused()  # as the command line does
+        @collector_paused()  # as the command line does
         def ours(data=data):
             return list(export(open_bytes("input", data), Plan()))
 
         def theirs(pieces=pieces):
             return [orjson.dumps(value) for value in [orjson.loads(piece) for piece in pieces]]
 
-        own, peer, paused = best(ours, theirs, _collector_paused()(theirs), rounds=3)
+        own, peer, paused = best(ours, theirs, collector_paused()(theirs), rounds=3)
         ratio(f"{name} (peer with the collector paused: {ms(paused)})", own, peer, 2)
 
 

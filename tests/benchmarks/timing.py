@@ -5,11 +5,19 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 TOOLPAIRS = str(Path(sys.executable).with_name("toolpairs"))
 # LiteLLM would otherwise fetch its tables when it is imported.
 OFFLINE = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True"}
+
+
+@contextmanager
+def collector_paused():
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def best(*works, rounds=5, repeats=1):
