@@ -296,3 +296,13 @@ def test_json_as_other_programs_print_it_is_read(text):
 def test_other_json_with_familiar_keys_is_no_transcript(data):
     with pytest.raises(UnreadableError):
         open_bytes("input", json.dumps(data).encode())
+
+
+@pytest.mark.parametrize(
+    ("kept", "rules"), [((0, 1), []), ((0,), ["dangling-server-call"]), ((1,), ["orphan-server-result"])]
+)
+def test_half_of_a_tool_that_the_provider_ran_is_a_warning_in_a_store(kept, rules):
+    halves = [render([line], "vercel-model")[0]["content"][0] | {"providerExecuted": True} for line in (CALL, RESULT)]
+    messages = [{"role": "assistant", "content": [halves[at] for at in kept]}, {"role": "user", "content": "And?"}]
+
+    assert [(finding.rule, finding.severity) for finding in check(messages)] == [(rule, "warning") for rule in rules]

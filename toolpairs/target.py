@@ -14,6 +14,7 @@ from .rules.providers import (
     EVERYWHERE,
     PROVIDERS,
     REUSED_IDS,
+    SERVER_HALVES,
     STALE_AFTER_EDIT,
     UNPARSABLE,
     demands_of,
@@ -103,6 +104,7 @@ class Target:
         rows = [UNPARSABLE] if self.is_sent else []
         rows += [] if PROVIDERS[self.provider].reuses_ids else [REUSED_IDS]
         rows += [STALE_AFTER_EDIT] if self.format.vendor in ("anthropic", "bedrock") else []
+        rows += SERVER_HALVES if self.format.is_store else []
         weighed = [self._weigh(row) for row in rows] + (self._providers_own() if self.is_sent else [])
         return found + [item for item in weighed if item and item.demand not in named]
 

@@ -10,7 +10,7 @@ from .. import content, fields, order, reasoning
 from ..scene import Demand
 from .anthropic import ANTHROPIC
 from .bedrock import BEDROCK
-from .common import EVERYWHERE, REUSED_IDS, STALE_AFTER_EDIT, UNPARSABLE
+from .common import EVERYWHERE, REUSED_IDS, SERVER_HALVES, STALE_AFTER_EDIT, UNPARSABLE
 from .compatible import DEEPSEEK, DEEPSEEK_RESPONSES, GROQ, KIMI, MISTRAL, OTHER_HOSTS
 from .gemini import GEMINI, GEMINI_IN_ANY_FORMAT
 from .openai import OPENAI, RESPONSES
@@ -19,6 +19,7 @@ __all__ = [
     "EVERYWHERE",
     "PROVIDERS",
     "REUSED_IDS",
+    "SERVER_HALVES",
     "STALE_AFTER_EDIT",
     "UNPARSABLE",
     "demands_of",

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from .. import content, ids, pairs, reasoning
+from .. import content, ids, pairs, reasoning, tools
 from .. import models as m
 from ..scene import Demand
 
@@ -37,4 +37,9 @@ STALE_AFTER_EDIT = Demand(
     models=m.CLAUDE_BINDING,
     eager=False,
     source="https://platform.claude.com/docs/build-with-claude/preserved-thinking",
+)
+# A framework may convert the halves of a provider-run tool in any way, so a missing one is only suspect.
+SERVER_HALVES = (
+    Demand("dangling-server-call", tools.dangling_server_calls, "weak"),
+    Demand("orphan-server-result", tools.orphan_server_results, "weak"),
 )
