@@ -294,3 +294,23 @@ def test_an_unknown_role_is_an_error_only_where_the_roles_are_closed(provider, s
     findings = check([{"role": "user", "content": "Hi"}, {"role": "Tool", "content": "1"}], provider=provider)
 
     assert [(finding.rule, finding.severity) for finding in findings] == [("malformed-message", severity)]
+
+
+def test_a_refused_field_that_holds_content_is_an_error_and_is_kept():
+    body = put(request([ASK, REPLY, NEXT], "gemini"), "contents", 1, "content", to="No.")
+
+    fixed = fix(body, error="Unknown name \"content\" at 'contents[1]': Cannot find field.")
+
+    assert (fixed.data, errors(fixed.findings)) == (body, [("unknown-field", 1)])
+
+
+def test_a_flat_call_is_put_into_the_shape_that_chat_wants():
+    flat = {"id": "call_1", "name": "weather", "arguments": {"city": "Oslo"}}
+
+    assert fix(put(chat(ASK, CALL, RESULT), "messages", 1, "tool_calls", 0, to=flat)).data == chat(ASK, CALL, RESULT)
+
+
+def test_deepseek_refuses_an_empty_list_of_calls():
+    body = put(chat(ASK, REPLY, NEXT, model="deepseek-chat"), "messages", 1, "tool_calls", to=[])
+
+    assert errors(check(body)) == [("empty-tool-calls", 1)]

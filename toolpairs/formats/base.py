@@ -159,6 +159,10 @@ class Format(ABC):
     def new_result(self, call: Partner, text: str, *, failed: bool) -> Part | None:
         """Return a result for this call, unless its type can't be made up."""
 
+    def reshaped(self, call: Node) -> Node | None:
+        """Return a call in the shape that the wire wants, if it is readable but in another."""
+        return None
+
     def without_calls(self, message: Node) -> Node:
         return message
 

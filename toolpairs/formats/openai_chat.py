@@ -114,6 +114,12 @@ class OpenAIChat(Format):
     def takes_json(self, call: Node) -> bool:
         return call.get("type") != "custom"
 
+    def reshaped(self, call: Node) -> Node | None:
+        if "function" in call or "name" not in call or self.pairs_by_name(call):
+            return None
+        function = {key: call[key] for key in ("name", "arguments") if key in call}
+        return without(without(call, "name"), "arguments") | {"type": "function", "function": function}
+
     def without_calls(self, message: Node) -> Node:
         return without(message, self.calls_key)
 

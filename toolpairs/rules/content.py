@@ -51,6 +51,23 @@ def mistyped_arguments(scene: Scene, optional: bool) -> Iterator[Fault]:
             yield Fault(call, text, partial(_rewrite_arguments, call, wanted is str), cause)
 
 
+def misshapen_calls(scene: Scene, _: None) -> Iterator[Fault]:
+    t = scene.transcript
+    for call in t.calls:
+        if node := t.format.reshaped(t.nodes[call]):
+            text = f"The name and arguments of the {label(t, call)} are not inside `function`."
+            yield Fault(
+                call,
+                text,
+                partial(_reshape, call, node),
+                "A framework's own form of a call was probably sent as it is.",
+            )
+
+
+def _reshape(call: int, node: Node, draft: Draft) -> None:
+    draft.replace(call, node, "Put the name and the arguments inside `function`.")
+
+
 def unparsable_arguments(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
     if t.format.arguments_type is dict:

@@ -43,9 +43,9 @@ def named_field(scene: Scene, _: None) -> Iterator[Fault]:
         if not shapes and error.key in ("id", "name", "type", *_CONTENT):
             return  # too common a key to delete on a guess
         places = [p for p in places if _sort_of(t.message(p.piece)) in sorts and (p.shape in shapes or not shapes)]
-    # Where a key such as `text` is both content and, left empty, the foreign field, the empty ones are meant.
+    # `text` is also the content of the blocks beside the refused one, so only where it is empty is it meant.
     empty = [p for p in places if not dig(t.message(p.piece) if p.shape == () else t.nodes[p.piece], *p.path)]
-    for place in empty if error.key in _CONTENT else places:
+    for place in empty if error.key == "text" else places:
         yield _fault(t, place.piece, place.shape == (), [place.path])
 
 

@@ -178,7 +178,10 @@ DEEPSEEK = (
         "named",
         ("The «last message of deepseek-reasoner must be a user message»",),
     ),
-    *LIKE_OPENAI,
+    Demand(
+        "empty-tool-calls", content.blanks, "strong", source=GH + "anomalyco/opencode/issues/41860", limit={"no calls"}
+    ),
+    *(row for row in LIKE_OPENAI if row.rule != "empty-tool-calls"),
 )
 DEEPSEEK_RESPONSES = (
     Demand(

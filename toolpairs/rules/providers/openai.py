@@ -15,6 +15,7 @@ OPENAI_DANGLING = (
 CLOSED_ROLES = Demand("malformed-message", pairs.unknown_roles, "strong", source="the request types in the SDK")
 OPENAI = (
     CLOSED_ROLES,
+    Demand("bad-arguments", content.misshapen_calls, "strong", source="the request types in the openai package"),
     dangling(
         "strong",
         (OPENAI_DANGLING, "The following «tool_call_ids did not have response messages»: ID"),
