@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from toolpairs.batch import COLUMNS, as_cell, finding_rows, findings_csv, fixed_archive, redacted_rows
+from toolpairs.nodes import clean
 from toolpairs.ui.exports import switches
 from toolpairs.ui.shell import page
 from toolpairs.ui.state import workspace
-from toolpairs.ui.text import clean
 from toolpairs.verdict import counted, errors_in
 
 COLOURS = {"error": "#e5484d", "warning": "#9aa1b2"}

@@ -54,7 +54,7 @@ if "trimmed" in picked:
 with st.spinner("Repairing…"):
     drawing = case.drawing("compare", specs)
 view = drawing.view
-show_omissions(case, space.plan())
+show_omissions(case)
 with st.container(gap="xsmall"):
     for head, pane in zip(st.columns(len(specs), gap="xsmall"), view.panes, strict=True):
         title, revision = pane.column.title, pane.column.revision

@@ -34,7 +34,7 @@ with st.container(gap="xsmall"):
         (st.info if reading.finding else st.warning)(literal(reading.text), icon=":material/my_location:")
     for note in [*case.document.notes[:3], *space.problems[:3]]:
         st.caption(f":material/info: {literal(note)}")
-    show_omissions(case, space.plan())
+    show_omissions(case)
     providers = st.container(gap=None)
 
 with providers, st.spinner("Drawing…"):

@@ -4,10 +4,11 @@ import streamlit as st
 
 from toolpairs.adapter import OpenAIAdapter
 from toolpairs.endpoints import allowed_endpoints, default_base_url, endpoint
+from toolpairs.nodes import clean
 from toolpairs.replay import ANSWER_TOKENS
 from toolpairs.ui.replaying import is_shared, send, show_reply
 from toolpairs.ui.state import workspace
-from toolpairs.ui.text import clean, literal
+from toolpairs.ui.text import literal
 
 case = workspace().case
 target, shared = case.diagnosis.target, is_shared()

@@ -12,6 +12,7 @@ from .api import diagnose
 from .diagnosis import Diagnosis, Finding
 from .documents import Document, Source, Unread
 from .export import Outcome, Plan, export, fixed_suffix
+from .nodes import clean
 
 COLUMNS = ("source", "line", "index", "path", "severity", "rule", "tool", "call_id", "text", "cause")
 
@@ -53,8 +54,7 @@ def redacted_rows(documents: Sequence[Document], plan: Plan) -> list[tuple[str |
 
 def as_cell(text: str) -> str:
     """A spreadsheet would run a cell that opens with one of these, also after a separator of its own locale."""
-    text = text.encode(errors="replace").decode()
-    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", text)
+    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", clean(text))
 
 
 def findings_csv(rows: Sequence[tuple[str | int, ...]]) -> bytes:
@@ -68,7 +68,7 @@ def fixed_name(document: Document, plan: Plan) -> str:
     stem = "transcript" if plan.redact else PurePath(document.name).stem or "transcript"
     what = "fixed" if plan.strategy == "recover" else plan.strategy
     tags = [what, *["trimmed"] * bool(plan.budget), *["chat"] * plan.to_chat, *["redacted"] * plan.redact]
-    return ".".join([stem.encode(errors="replace").decode(), *tags]) + fixed_suffix(document, plan)
+    return ".".join([clean(stem), *tags]) + fixed_suffix(document, plan)
 
 
 def fixed_archive(documents: Sequence[Document], plan: Plan) -> bytes:

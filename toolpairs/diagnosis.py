@@ -108,7 +108,7 @@ class Diagnosis:
         def is_meant(f: Found) -> bool:
             rule, call_id = f.enforced.demand.rule, f.fault.call_id or self.transcript.ids[f.fault.piece]
             if rule == error.rule:
-                return f.fault.mend is not None and not f.enforced.doubt.startswith("Only")
+                return f.fault.mend is not None and not f.enforced.is_borrowed
             return rule in MAY_MEAN.get(error.rule, ()) and (call_id in error.call_ids or not error.call_ids)
 
         rules = {f.enforced.demand.rule for f in found if is_meant(f)}

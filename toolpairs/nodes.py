@@ -66,6 +66,11 @@ def as_text(value: Json) -> str:
     return value if isinstance(value, str) else _ENCODER.encode(value)
 
 
+def clean(text: str) -> str:
+    """Replace any half of a surrogate pair, which JSON can hold but UTF-8 can't."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def parsed(text: str) -> Json:
     """Return the value that a string spells as JSON, or ABSENT."""
     try:

@@ -12,6 +12,7 @@ from .export import Plan, carry_out
 from .formats import FORMATS
 from .nodes import as_text
 from .pieces import Json, Node
+from .target import Target
 from .tokens import total_tokens
 from .transcript import Transcript
 from .verdict import Reading, read_against
@@ -46,7 +47,7 @@ class Reply:
 
 def prepare(source: Source, plan: Plan) -> Requests:
     # What is replayed is being sent, so open calls at its end are dangling rather than pending.
-    provider = plan.options.provider or diagnose(source.transcript, source.options(plan.options)).target.provider
+    provider = plan.options.provider or Target.of(source.transcript, source.options(plan.options)).provider
     outcome = carry_out(source, replace(plan, options=replace(plan.options, provider=provider), to_chat=True))
     if outcome.refusal:
         raise RefusedError(outcome.refusal)

@@ -125,7 +125,7 @@ def _body(outcome: Outcome, revision: Revision, plan: Plan, title: str, error: s
     left = [(f.index, f.severity, f.rule, f.text) for f in errors_in(after.findings)]
     return f"""<header><div>
 <div class="soft">{escape(title)} · {escape(overview(before))}</div>
-<h1 class="{"error" if errors_in(before.findings) else "sound"}">{verdict(before)}</h1>
+<h1 class="{"sound" if before.is_sound else "error"}">{verdict(before)}</h1>
 <div>After <b>{plan.strategy}</b>: {verdict(after)} {escape(result(outcome))}</div>
 </div><button id="save">Save the fixed JSON</button></header>
 {reading}

@@ -57,6 +57,7 @@ class Enforced(NamedTuple):
     is_named: bool = False  # by the provider's own error
     is_eager: bool = True
     doubt: str = ""  # why it is only a warning
+    is_borrowed: bool = False  # from a known host, for an unknown one
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ class Target:
                 row, False, False, row.eager, f"This holds for {row.models.label}: name the model to be sure."
             )
         if borrowed:
-            return Enforced(row, False, False, bool(row.models), "Only some hosts refuse this.")
+            return Enforced(row, False, False, bool(row.models), "Only some hosts refuse this.", is_borrowed=True)
         return Enforced(row, row.evidence == "strong")
 
 

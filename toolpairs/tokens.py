@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .formats.content import Media, Opaque, read_content
-from .nodes import as_text
+from .nodes import as_text, clean
 from .pieces import CALL
 from .transcript import Transcript
 
@@ -14,8 +14,7 @@ PER_MEDIUM = 1000  # the true cost of an image or a file depends on the model
 def count_texts(texts: Iterable[str]) -> list[int]:
     import toktok
 
-    clean = (text if text.isascii() else text.encode(errors="replace").decode() for text in texts)
-    return list(toktok.batch_count(clean, "o200k_base"))
+    return list(toktok.batch_count(map(clean, texts), "o200k_base"))
 
 
 def message_tokens(t: Transcript, span: range) -> list[int]:

@@ -18,7 +18,7 @@ from ..export import Outcome, Plan, export
 from ..handover import result
 from ..rules.catalog import RULES
 from ..rules.error_text import read_error
-from ..target import Options
+from ..target import Options, Target
 from ..verdict import counted, describe, errors_in, holds_ids, overview, read_against, verdict
 from .files import open_input, write_atomically
 from .terminal import announce, say, show_changes, show_findings, with_progress, write_data
@@ -57,9 +57,9 @@ def _entries(paths: list[str]) -> Iterator[Source | Unread]:
 
 def check(arguments: Namespace) -> int:
     options = _options(arguments)
-    error = read_error(options.error) if options.error else None
     if not arguments.paths:
         return _explain(options.error)
+    error = read_error(options.error) if options.error else None
     entries = _entries(arguments.paths)
     first = list(islice(entries, 2))
     is_many = len(first) > 1 or Path(arguments.paths[0]).is_dir()
@@ -72,17 +72,15 @@ def check(arguments: Namespace) -> int:
             continue
         is_meant = not (is_many and error and error.call_ids) or bool(error and holds_ids(entry.transcript, error))
         diagnosis = diagnose(entry.transcript, entry.options(options if is_meant else replace(options, error=None)))
-        is_broken = bool(errors_in(diagnosis.findings))
-        outcomes["broken" if is_broken else "sound"] += 1
+        outcomes["sound" if diagnosis.is_sound else "broken"] += 1
         is_holder = is_many and is_meant and bool(error and error.call_ids)
         holders += [entry.label] * is_holder
         if arguments.json:
             print(json.dumps(_record(entry, diagnosis)))
-        elif is_broken or is_holder or not is_many:
+        elif not diagnosis.is_sound or is_holder or not is_many:
             _show(entry, diagnosis)
     if is_many:
-        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items())
-        say((f"{counted(outcomes.total(), 'transcript')}: {counts}.", "strong"), err=arguments.json)
+        _say_total(outcomes, err=arguments.json)
     if options.error and not error:
         say((describe(None), "warning"), err=arguments.json)
     elif is_many and error and error.call_ids:
@@ -117,13 +115,14 @@ def _record(source: Source, diagnosis: Diagnosis) -> dict[str, object]:
     }
 
 
-def _verdict(diagnosis: Diagnosis) -> tuple[str, str]:
-    return verdict(diagnosis), "error" if errors_in(diagnosis.findings) else "sound"
+def _say_total(outcomes: Counter[str], *, err: bool) -> None:
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items())
+    say((f"{counted(outcomes.total(), 'transcript')}: {counts}.", "strong"), err=err)
 
 
 def _show(source: Source, diagnosis: Diagnosis) -> None:
     say((source.label, "strong"), (f" · {overview(diagnosis)}", "soft"))
-    say(_verdict(diagnosis))
+    say((verdict(diagnosis), "sound" if diagnosis.is_sound else "error"))
     if diagnosis.target.error:
         say(read_against(diagnosis).text)
     show_findings(source, diagnosis.findings)
@@ -151,16 +150,7 @@ def fix(arguments: Namespace) -> int:
     # Only a dataset is written as it goes, so that any other refusal leaves no output behind.
     _write(arguments, with_progress(chunks) if document.is_streamed else iter(list(chunks)))
     if outcomes.total() > 1:
-        say(
-            (
-                (
-                    f"{counted(outcomes.total(), 'transcript')}: "
-                    f"{', '.join(f'{n:,} {name}' for name, n in outcomes.items())}."
-                ),
-                "strong",
-            ),
-            err=True,
-        )
+        _say_total(outcomes, err=True)
     return 2 if outcomes["unreadable"] else 1 if outcomes["still broken"] else 0
 
 
@@ -215,7 +205,7 @@ def replay(arguments: Namespace) -> int:
 
     plan, document = _plan(arguments), _open(arguments.file)
     source = _pick(document, plan.options)
-    target = diagnose(source.transcript, source.options(plan.options)).target
+    target = Target.of(source.transcript, source.options(plan.options))
     if not target.model:
         raise UsageError("The file names no model. Give one with --model.")
     requests, config = prepare(source, plan), endpoint(arguments.base_url, provider=target.provider)

@@ -9,6 +9,8 @@ from ..mending import Revision
 from ..target import Options
 from ..transcript import Transcript
 
+REDACTED_LINE = b"redacted: this line could not be read\n"
+
 
 @dataclass(frozen=True)
 class Source:

@@ -34,4 +34,4 @@ def _rank(source: Source, options: Options) -> int:
     diagnosis = diagnose(source.transcript, source.options(options))
     error = diagnosis.target.error if options.error else None
     is_named = error is not None and holds_ids(source.transcript, error)
-    return 4 * is_named + 2 * source.failed + any(found.is_error for found in diagnosis.found)
+    return 4 * is_named + 2 * source.failed + (not diagnosis.is_sound)

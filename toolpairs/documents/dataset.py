@@ -10,7 +10,7 @@ from ..pieces import Json, Path
 from ..redact import Redactor
 from ..target import Options
 from ..transcript import Transcript
-from .base import Document, Mend, Source, Unread
+from .base import REDACTED_LINE, Document, Mend, Source, Unread
 from .parsing import parse, with_ending_of
 from .single import JsonFile, is_example
 
@@ -73,6 +73,6 @@ class Dataset(Document):
                 if isinstance(entry, Source):
                     yield dump(Redactor([entry.transcript]).scrub(record))
                 else:
-                    yield b"redacted: this line could not be read\n" if entry else line
+                    yield REDACTED_LINE if entry else line
 
         return Dataset(self.name, lines)

@@ -16,7 +16,7 @@ from ..pieces import Json, Node
 from ..redact import Redactor
 from ..target import Options
 from ..transcript import Transcript
-from .base import Document, Mend, Source, Unread
+from .base import REDACTED_LINE, Document, Mend, Source, Unread
 from .parsing import parse, with_ending_of
 
 
@@ -86,9 +86,12 @@ class LineLog(Document):
     def redacted(self) -> Self:
         times = sorted({word(record.get("timestamp")) for record in self.records.values()})
         redactor = Redactor((source.transcript for source in self._sources), times, self.records.values())
-        unread = b"redacted: this line could not be read\n"
         lines = [
-            dump(redactor.scrub(self.records[index])) if index in self.records else line if line.isspace() else unread
+            dump(redactor.scrub(self.records[index]))
+            if index in self.records
+            else line
+            if line.isspace()
+            else REDACTED_LINE
             for index, line in enumerate(self.lines)
         ]
         return type(self)(self.name, lines)

@@ -116,7 +116,7 @@ def duplicate_results(scene: Scene, _: None) -> Iterator[Fault]:
 
 def malformed_messages(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
-    for piece in t.where(MALFORMED) if MALFORMED in t.kinds else ():
+    for piece in t.where(MALFORMED):
         node = t.nodes[piece]
         role = node.get("role") if isinstance(node, dict) else None
         unknown_role = False

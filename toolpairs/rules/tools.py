@@ -11,7 +11,7 @@ from .scene import Fault, Scene, quoted
 
 
 def _open_server_calls(scene: Scene) -> list[int]:
-    calls = scene.transcript.where(SERVER_CALL) if SERVER_CALL in scene.transcript.kinds else []
+    calls = scene.transcript.where(SERVER_CALL)
     answered = set(scene.pairing.server_pairs.values()) if calls else set()
     return [call for call in calls if call not in answered]
 
@@ -32,7 +32,7 @@ def dangling_server_calls(scene: Scene, _: None) -> Iterator[Fault]:
 
 def orphan_server_results(scene: Scene, _: None) -> Iterator[Fault]:
     t = scene.transcript
-    for result in t.where(SERVER_RESULT) if SERVER_RESULT in t.kinds else ():
+    for result in t.where(SERVER_RESULT):
         if result not in scene.pairing.server_pairs:
             mend = partial(_drop, result, "Dropped a server result whose call is lost.")
             cause = "The client probably filters out the block types that it doesn't know."

@@ -5,10 +5,11 @@ import streamlit as st
 
 from ..diagnosis import Finding
 from ..jsontext import dump
+from ..nodes import clean
 from ..timeline.steps import Steps
 from .shell import page
 from .state import Case
-from .text import clean, literal, long_text
+from .text import literal, long_text
 
 _MOST_SHOWN = 12
 _MOST_PARTNERS = 3

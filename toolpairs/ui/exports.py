@@ -10,10 +10,11 @@ from ..export import Plan, carry_out, export, narrowed
 from ..handover import markdown, result, snippet
 from ..jsontext import dump
 from ..keys import find_secrets
+from ..nodes import clean
 from ..report import CONTENTS, CONTENTS_REDACTED, build_report
 from ..strategies import STRATEGIES
 from .state import Case, workspace
-from .text import clean, literal, verdict_line
+from .text import literal, verdict_line
 
 _SWITCHES = {
     "redact": ("Redact", "Replace all content and keep the structure, so that the findings stay the same."),
@@ -52,15 +53,10 @@ def download(case: Case, plan: Plan, label: str, key: str, kind: Literal["primar
     )
 
 
-def show_omissions(case: Case, plan: Plan) -> None:
-    if plan.to_chat:
-        outcome = carry_out(case.source, plan)
-        later = [change.reason for change in outcome.changes if change.index is None]
-        if notes := [outcome.refusal] if outcome.refusal else [f"Left out: {what}" for what in outcome.omitted] + later:
-            st.warning(
-                "In OpenAI Chat:\n" + "".join(f"\n- {literal(note)}" for note in notes[:30]),
-                icon=":material/swap_horiz:",
-            )
+def show_omissions(case: Case) -> None:
+    if workspace().to_chat and (notes := case.conversion_notes):
+        listed = "".join(f"\n- {literal(note)}" for note in notes[:30])
+        st.warning(f"In OpenAI Chat:\n{listed}", icon=":material/swap_horiz:")
 
 
 @st.dialog("Hand it over", width="medium", on_dismiss="rerun")

@@ -4,11 +4,12 @@ import streamlit as st
 
 from ..adapter import Answer, OpenAIAdapter
 from ..errors import ReplayError
+from ..nodes import clean
 from ..pieces import Node
 from ..replay import Reply, explain, summary
 from .shell import page
 from .state import Case, workspace
-from .text import clean, literal, long_text
+from .text import literal, long_text
 
 
 def is_shared() -> bool:

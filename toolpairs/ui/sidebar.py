@@ -7,11 +7,12 @@ from pathlib import Path
 import streamlit as st
 
 from ..documents import open_bytes
+from ..nodes import clean
 from ..rules.providers import PROVIDERS
 from ..target import Options, Target
 from .loading import load, load_first, load_pasted, load_sample, samples
 from .state import workspace
-from .text import clean, literal
+from .text import literal
 
 _MOST_CHOICES = 300
 

@@ -10,7 +10,7 @@ from ..api import diagnose
 from ..diagnosis import Diagnosis
 from ..documents import Document, Source, Unread, most_telling
 from ..errors import UnreadableError
-from ..export import Plan
+from ..export import Plan, carry_out
 from ..mending import Revision, mend, trimmed
 from ..replay import Reply, Requests, prepare
 from ..rules.error_text import read_error
@@ -48,6 +48,13 @@ class Case:
         """What Replay would send, and its size in tokens."""
         requests = prepare(self.source, Plan(self.options))
         return requests, requests.tokens()
+
+    @cached_property
+    def conversion_notes(self) -> list[str]:
+        """What converting the recovered transcript to OpenAI Chat refuses, leaves out or changes."""
+        outcome = carry_out(self.source, Plan(self.options, to_chat=True))
+        later = [change.reason for change in outcome.changes if change.index is None]
+        return [outcome.refusal] if outcome.refusal else [f"Left out: {what}" for what in outcome.omitted] + later
 
     def revision(self, strategy: str, budget: Budget | None = None) -> Revision:
         if strategy not in self._revisions:

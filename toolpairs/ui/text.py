@@ -5,15 +5,11 @@ import re
 import streamlit as st
 
 from ..diagnosis import Diagnosis
+from ..nodes import clean
 from ..verdict import counted, verdict
 
 _CLIP = 1500
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{300,}={0,2}")
-
-
-def clean(text: str) -> str:
-    """Streamlit can't send half a surrogate pair."""
-    return text.encode(errors="replace").decode()
 
 
 def literal(text: str) -> str:
