@@ -132,6 +132,18 @@ def test_a_refusal_writes_nothing(run, tmp_path):
     assert (status, out, "'call_0'" in err, (tmp_path / "out.json").exists()) == (1, "", True, False)
 
 
+@pytest.mark.parametrize(
+    ("flags", "lines", "words"), [([], 2, "left as it is"), (["--to", "openai-chat"], 1, "left out")]
+)
+def test_a_refused_line_of_a_dataset_is_said_to_stay_only_if_it_does(run, tmp_path, flags, lines, words):
+    unclear = render([ASK, CALL, CALL, RESULT], "openai-chat")
+    (tmp_path / "set.jsonl").write_text(f"{json.dumps(SOUND)}\n{json.dumps(unclear)}\n")
+
+    status, out, err = run("fix", "set.jsonl", "--strategy", "repair", *flags)
+
+    assert (status, len(out.splitlines()), words in err) == (1, lines, True)
+
+
 @pytest.mark.parametrize("command", ["check", "fix"])
 def test_control_characters_do_not_reach_the_terminal(run, tmp_path, monkeypatch, command):
     evil = "\x1b]0;owned\x07\x9b2J\u202e"

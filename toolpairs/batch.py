@@ -80,7 +80,7 @@ def fixed_archive(documents: Sequence[Document], plan: Plan) -> bytes:
             notes.append(outcome.reason.replace(document.name, name))
             return
         label = ", ".join(filter(None, [name, outcome.source.place]))
-        notes.extend([f"{label}: left as it was. {outcome.refusal}"] * bool(outcome.refusal))
+        notes.extend([f"{label}: {outcome.refusal} {plan.fate}"] * bool(outcome.refusal))
         notes.extend(f"{label}: {change.action} {change.path}: {change.reason}" for change in outcome.changes)
         notes.extend(f"{label}: omitted {what}" for what in outcome.omitted)
 

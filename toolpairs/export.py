@@ -27,10 +27,15 @@ class Plan:
     to_chat: bool = False
     redact: bool = False
 
+    @property
+    def fate(self) -> str:
+        """Say what becomes of a transcript that is refused, among others that are not."""
+        return "It is left out of the converted file." if self.to_chat else "It is left as it is."
+
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of one source. If it was refused, it is left as it was."""
+    """What became of one source. If it was refused, see `Plan.fate`."""
 
     source: Source
     revision: Revision | None = None
@@ -116,6 +121,6 @@ def export(
         first = list(islice(entries, 2))
         for entry in chain(first, entries):
             if isinstance(entry, Unread):
-                tell(replace(entry, reason=f"{entry.reason} It is left out of the converted file."))
+                tell(replace(entry, reason=f"{entry.reason} {plan.fate}"))
             elif not (outcome := told(entry)).refusal:
                 yield dump(outcome.data, indent=len(first) == 1)

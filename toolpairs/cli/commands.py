@@ -141,7 +141,7 @@ def fix(arguments: Namespace) -> int:
             if outcome.changes or outcome.omitted or errors_in(outcome.findings) or not document.is_streamed:
                 _show_outcome(outcome)
         elif document.is_streamed:
-            say((f"{outcome.source.label}: {outcome.refusal} It is left as it is.", "warning"), err=True)
+            say((f"{outcome.source.label}: {outcome.refusal} {plan.fate}", "warning"), err=True)
             outcomes["still broken"] += 1
         else:
             raise RefusedError(outcome.refusal)
