@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.conversations import (
@@ -15,9 +17,10 @@ from tests.conversations import (
     render,
     seeded,
 )
-from toolpairs import check
+from toolpairs import check, fix
 from toolpairs.formats.conversation import assistant, call, result, system, user
 from toolpairs.providers import PROVIDERS
+from toolpairs.rules.bad_tool_name import CallNames
 
 
 @pytest.mark.parametrize(
@@ -102,3 +105,22 @@ def test_a_fault_has_one_id_of_its_own_whatever_the_options(name):
         named = {(finding.rule, finding.piece, finding.id) for own in options for finding in check(data, **own)}
 
         assert len(named) == len({(rule, piece) for rule, piece, _ in named}) == len({own for *_, own in named}) > 0
+
+
+def test_after_an_edit_a_local_check_reads_only_what_was_rebuilt(monkeypatch):
+    seen, faults_in = [], CallNames.faults_in
+    monkeypatch.setattr(CallNames, "faults_in", lambda check, t: seen.append(len(t.messages)) or faults_in(check, t))
+    script = [ASK, *(replace(line, id=f"call_{n}") for n in range(50) for line in (CALL, RESULT)), CALL, NEXT]
+
+    fixed = fix(render(script, "openai-chat"))
+
+    assert [change.rule for change in fixed.changes] == ["dangling-call"]
+    assert set(seen) == {103, 2}
+
+
+def test_a_local_fault_that_an_edit_brings_in_is_found_and_mended():
+    orphan = {"role": "tool", "tool_call_id": "call_1", "name": "web.search", "content": "Dry."}
+
+    fixed = fix([{"role": "user", "content": "Rain?"}, orphan], provider="openai")
+
+    assert fixed.data[1]["tool_calls"][0]["function"]["name"] == "web_search"

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from toolpairs.core.errors import NotUnderstoodError
+from toolpairs.core.nodes import Json
 from toolpairs.core.pieces import PieceIndex
 from toolpairs.core.words import GET_THE_REQUEST, joined, printable
 from toolpairs.providers import OTHER, PROVIDERS
 from toolpairs.providers.base import Requirement
 from toolpairs.providers.everywhere import PAIRS
 from toolpairs.providers.wordings import answer_of
-from toolpairs.rules.base import Check, Context, Fault, Fix, ProviderError, Rule
+from toolpairs.rules.base import Check, Context, Edited, Fault, Fix, ProviderError, Rule
 from toolpairs.rules.shared.restoring import RESTORE
 from toolpairs.transcript.doubts import Doubt, doubts_about
 from toolpairs.transcript.missing import Missing
@@ -62,19 +63,30 @@ class Found(NamedTuple):
 
 class Diagnosis:
     def __init__(
-        self, transcript: Transcript, target: Target, original: Transcript | None = None, pairing: Pairing | None = None
+        self,
+        transcript: Transcript,
+        target: Target,
+        original: Transcript | None = None,
+        pairing: Pairing | None = None,
+        edited: Edited | None = None,
     ) -> None:
         self.transcript = transcript = transcript.read_as(target.format)
         self.target = target
         partners = target.past.partners if target.past and not original else None
         self.pairing = pairing or Pairing(transcript, pending=not target.is_sent, partners=partners)
-        self._context = Context(self.pairing, target.error, original, target.past)
+        self._context = Context(self.pairing, target.error, original, target.past, edited)
         self._faults: dict[Check, list[Fault]] = {}
 
     def against(self, target: Target) -> "Diagnosis":
         is_alike = (target.is_sent, target.format) == (self.target.is_sent, self.target.format)
         pairing = self.pairing if is_alike else None
         return Diagnosis(self.transcript, target, self._context.original, pairing)
+
+    def after_edit(self, transcript: Transcript, rebuilt: list[Json]) -> "Diagnosis":
+        """`rebuilt` has every message of the new transcript that is not one of this one's."""
+        fmt = transcript.format
+        edited = Edited(self._context, Transcript(rebuilt, fmt)) if fmt.reads_alone else None
+        return Diagnosis(transcript, self.target, self._context.original or self.transcript, edited=edited)
 
     @cached_property
     def doubts(self) -> list[Doubt]:

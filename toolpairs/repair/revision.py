@@ -68,8 +68,9 @@ class Revision:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        assert self.written, "the original is given its diagnosis"
-        return Diagnosis(self.written.transcript(), self.first.diagnosis.target, self.first.transcript)
+        assert self.parent, "the original is given its diagnosis"
+        assert self.written
+        return self.parent.diagnosis.after_edit(self.written.transcript(), self.written.rebuilt)
 
     @property
     def transcript(self) -> Transcript:

@@ -51,6 +51,11 @@ class Written:
             self._copy(position, span.stop)
         self.data = t.holding(self.messages, draft.body)
 
+    @property
+    def rebuilt(self) -> list[Json]:
+        """The messages that were not simply passed on."""
+        return [self.messages[start] for start, _, stretch in self._spans() if isinstance(stretch, _Group)]
+
     def cut_messages(self) -> list[Json]:
         """Return the parent's messages that were trimmed away."""
         messages, kept = self.parent.messages, self.draft.kept

@@ -15,8 +15,9 @@ from toolpairs.core.pieces import (
 )
 from toolpairs.formats import Format
 from toolpairs.transcript.draft import Draft
+from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Reach, Rule, named_fix
+from .base import Example, Fault, LocalCheck, Reach, Rule, named_fix
 from .shared.calls import label
 from .shared.examples import (
     ASK,
@@ -85,14 +86,14 @@ def reshape(draft: Draft, call: PieceIndex) -> None:
 
 
 @dataclass(frozen=True)
-class MistypedArguments(Check):
+class MistypedArguments(LocalCheck):
     rule = BAD_ARGUMENTS
     reach = Reach.ANY_REQUEST
 
     optional: bool = False
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t, wanted = context.transcript, context.transcript.format.arguments_type
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
+        wanted = t.format.arguments_type
         if wanted is None or set(map(type, values := t.column(CALL, "arguments"))) <= {wanted}:
             return
         noun, cause = (
@@ -106,25 +107,23 @@ class MistypedArguments(Check):
                 yield Fault(call, f"The arguments of the {label(t, call)} are not {noun}.", [convert], cause)
 
 
-class MisshapenCalls(Check):
+class MisshapenCalls(LocalCheck):
     rule = BAD_ARGUMENTS
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for call in t.calls:
             if right := t.format.reshaped_call(t.nodes[call]):
                 text = f"The name and arguments of the {label(t, call)} {right.flaw}."
                 yield Fault(call, text, [reshape], "A framework's own form of a call was probably sent as it is.")
 
 
-class UnparsableArguments(Check):
+class UnparsableArguments(LocalCheck):
     rule = BAD_ARGUMENTS
 
     def suits(self, fmt: Format) -> bool:
         return fmt.arguments_type is not dict
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         if are_json(values := t.column(CALL, "arguments")):
             return
         for call, value in zip(t.calls, values, strict=True):

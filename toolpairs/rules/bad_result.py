@@ -8,8 +8,9 @@ from toolpairs.core.pieces import (
 )
 from toolpairs.formats.content import Media
 from toolpairs.transcript.draft import Draft
+from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Rule, named_fix
+from .base import Example, Fault, LocalCheck, Rule, named_fix
 from .shared.calls import unflag
 from .shared.examples import (
     ASK,
@@ -56,11 +57,10 @@ def convert(draft: Draft, result: PieceIndex) -> None:
         draft.replace(result, right.node, right.how)
 
 
-class MistypedResults(Check):
+class MistypedResults(LocalCheck):
     rule = BAD_RESULT
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         if set(map(type, t.column(RESULT, "content"))) <= {t.format.plain_result_type}:
             return
         for result in t.where(RESULT):
@@ -68,11 +68,10 @@ class MistypedResults(Check):
                 yield Fault(result, right.flaw, [convert], "The tool's return value was probably passed on as it was.")
 
 
-class MediaInErrors(Check):
+class MediaInErrors(LocalCheck):
     rule = BAD_RESULT
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for result in t.where(RESULT):
             if t.format.failed(t.nodes[result]) and any(isinstance(item, Media) for item in t.content(result)):
                 how = "Said in words that the tool failed, in place of the flag, so that the media can stay."

@@ -17,8 +17,9 @@ from toolpairs.core.pieces import (
 )
 from toolpairs.core.words import quoted
 from toolpairs.transcript.draft import Draft
+from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Rule, named_fix
+from .base import Example, Fault, LocalCheck, Rule, named_fix
 from .shared.examples import (
     ASK,
     FORECAST,
@@ -64,13 +65,12 @@ def respell(draft: Draft, piece: PieceIndex) -> None:
 
 
 @dataclass(frozen=True)
-class CallNames(Check):
+class CallNames(LocalCheck):
     rule = BAD_TOOL_NAME
 
     pattern: str = USUAL_NAME
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         names = t.column(CALL, "name")
         names = names if set(map(type, names)) <= {str} else list(map(word, names))
         if not (bad := {name for name in set(names) if not re.fullmatch(self.pattern, name)}):
@@ -84,11 +84,10 @@ class CallNames(Check):
                 yield Fault(call, "This call has no tool name.", [respell], cause)
 
 
-class ResultNames(Check):
+class ResultNames(LocalCheck):
     rule = BAD_TOOL_NAME
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for result in t.where(RESULT):
             if isinstance(name := t.get(result, "name"), str) and not re.fullmatch(USUAL_NAME, name):
                 flaw = "is empty, too long or has a character that is not allowed"

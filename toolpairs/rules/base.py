@@ -108,6 +108,13 @@ class ProviderError:
         return self.rule == rule.id or self.rule in rule.reported_as or rule.id in self.maybe
 
 
+class Edited(NamedTuple):
+    """How a transcript came from another: every message that is not among the `rebuilt` was there `before`."""
+
+    before: "Context"
+    rebuilt: Transcript
+
+
 class Context:
     """What a check is given. `original` is the transcript before toolpairs edited it."""
 
@@ -117,12 +124,23 @@ class Context:
         error: ProviderError | None = None,
         original: Transcript | None = None,
         past: Past | None = None,
+        edited: Edited | None = None,
     ) -> None:
         self.transcript = pairing.transcript
         self.pairing = pairing
         self.error = error
         self.original = original
         self.hindsight = Hindsight(past, original or self.transcript) if past else None
+        self._edited = edited
+        self._local_faults: dict[LocalCheck, list[Fault]] = {}
+
+    def local_faults(self, check: "LocalCheck") -> list[Fault]:
+        """A check that passed before an edit still does, if it passes on what the edit rebuilt."""
+        if check not in self._local_faults:
+            edited = self._edited
+            passes = edited and not (edited.before.local_faults(check) or any(check.faults_in(edited.rebuilt)))
+            self._local_faults[check] = [] if passes else list(check.faults_in(self.transcript))
+        return self._local_faults[check]
 
     def error_about(self, rule: Rule) -> ProviderError | None:
         return self.error if self.error and self.error.rule == rule.id else None
@@ -163,6 +181,9 @@ class Check(ABC):
     rule: ClassVar[Rule]
     reach: ClassVar = Reach.OWN_FORMAT
 
+    def __hash__(self) -> int:
+        return hash(type(self))  # the hash of their fields would be the same for all that have none
+
     @property
     def stage(self) -> Stage:
         return self.rule.stage
@@ -180,3 +201,13 @@ class Check(ABC):
     def words(self, context: Context, fault: Fault) -> tuple[str, str]:
         """Return a fault's text and cause. The checks of pairs word theirs only here, since a repair needs no words."""
         return fault.text, fault.cause
+
+
+class LocalCheck(Check):
+    """A check for which each message is right or wrong by itself, whatever the others and the request are."""
+
+    def faults(self, context: Context) -> Iterable[Fault]:
+        return context.local_faults(self)
+
+    @abstractmethod
+    def faults_in(self, t: Transcript) -> Iterable[Fault]: ...

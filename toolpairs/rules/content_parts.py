@@ -12,7 +12,7 @@ from toolpairs.formats.conversation import system
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Rule, Stage, named_fix
+from .base import Check, Context, Example, Fault, LocalCheck, Rule, Stage, named_fix
 from .shared.examples import ASK, FORECAST, LOOK_UP, TEXT, chat, put
 
 _IMAGE = {"type": "image_url", "image_url": {"url": "https://example.com/radar.png"}}
@@ -72,13 +72,12 @@ def move_media(draft: Draft, piece: PieceIndex) -> None:
 
 
 @dataclass(frozen=True)
-class MediaOutsideUser(Check):
+class MediaOutsideUser(LocalCheck):
     rule = MISPLACED_MEDIA
 
     kinds: str = SYSTEM + ASSISTANT + RESULT
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for piece in _with_parts(t, self.kinds):
             if any(_is_media(t, part) for part in t.get(piece, "content")):
                 yield Fault(piece, f"This {ROLES[t.kinds[piece]]} message holds an image or a file.", [move_media])

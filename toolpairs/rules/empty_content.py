@@ -20,7 +20,7 @@ from toolpairs.formats.conversation import assistant
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Reach, Rule, named_fix
+from .base import Context, Example, Fault, LocalCheck, Reach, Rule, named_fix
 from .shared.examples import (
     ASK,
     NEXT,
@@ -105,26 +105,25 @@ def drop(draft: Draft, piece: PieceIndex) -> None:
         draft.drop(piece, "Dropped empty content.")
 
 
-class EmptyCallLists(Check):
+class EmptyCallLists(LocalCheck):
     rule = EMPTY_TOOL_CALLS
     reach = Reach.ANY_FORMAT
 
-    def faults(self, context: Context) -> Iterator[Fault]:
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         cause = "The message was probably serialised with all its default fields."
-        for piece, blanks in context.transcript.blanks.items():
+        for piece, blanks in t.blanks.items():
             if "no calls" in blanks:
                 yield Fault(piece, "This message has an empty list of calls.", [delete_calls], cause)
 
 
 @dataclass(frozen=True)
-class Blanks(Check):
+class Blanks(LocalCheck):
     rule = EMPTY_CONTENT
     reach = Reach.ANY_FORMAT
 
     refused: tuple[Blank, ...]
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for piece, blanks in t.blanks.items():
             blank = next((own for own in blanks if own in self.refused), None)
             if blank and t.kinds[piece] == RESULT:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from toolpairs.core.nodes import ABSENT
 from toolpairs.core.pieces import PieceIndex
 from toolpairs.transcript.draft import Draft
+from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Fix, Rule
+from .base import Example, Fault, Fix, LocalCheck, Rule
 from .shared.examples import ASK, FORECAST, LOOK_UP, REASONED, chat, put
 
 MISSING_FIELD = Rule(
@@ -23,14 +24,14 @@ RULES = [MISSING_FIELD]
 
 
 @dataclass(frozen=True)
-class RequiredField(Check):
+class RequiredField(LocalCheck):
     rule = MISSING_FIELD
 
     kind: str
     key: str
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t, fixes = context.transcript, [Fix("add", "Add the field", self._add)]
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
+        fixes = [Fix("add", "Add the field", self._add)]
         cause = "The history was probably rebuilt by hand, or stored without its default values."
         for piece in t.where(self.kind):
             if (node := t.nodes[piece]).get(self.key) is None and self.key in t.format.defaults(self.kind, node):

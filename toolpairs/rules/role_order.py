@@ -22,7 +22,7 @@ from toolpairs.core.pieces import (
 )
 from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Reach, Rule, Stage
+from .base import Check, Context, Example, Fault, LocalCheck, Reach, Rule, Stage
 from .shared.examples import (
     ASK,
     FORECAST,
@@ -143,11 +143,10 @@ class UserAfterResult(Check):
             yield Fault(piece, "A user message comes straight after a result.", [add_reply], cause)
 
 
-class WrongSide(Check):
+class WrongSide(LocalCheck):
     rule = ROLE_ORDER
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for kind, what in ((CALL, "call is not in an assistant's"), (RESULT, "result is in the assistant's")):
             for piece, fits in zip(t.where(kind), map(t.format.fits, repeat(kind), t.holders(kind)), strict=True):
                 if not fits:

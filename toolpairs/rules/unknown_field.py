@@ -25,7 +25,7 @@ from toolpairs.formats.any_format import CONTENT_KEYS
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
-from .base import Check, Context, Example, Fault, Fix, Reach, Rule
+from .base import Check, Context, Example, Fault, Fix, LocalCheck, Reach, Rule
 from .shared.calls import unflag
 from .shared.examples import ASK, FORECAST, LOOK_UP, NEXT, REPLY, bedrock, chat, claude, gemini, put, responses
 
@@ -102,14 +102,14 @@ def _fault(t: Transcript, piece: PieceIndex, paths: list[JsonPath], *, in_messag
 
 
 @dataclass(frozen=True)
-class ClosedSchema(Check):
+class ClosedSchema(LocalCheck):
     rule = UNKNOWN_FIELD
 
     messages: Keys = field(hash=False)
     parts: Keys = field(default_factory=dict, hash=False)
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t, sort_of = context.transcript, context.transcript.format.sort_of
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
+        sort_of = t.format.sort_of
         for index, message in enumerate(t.messages):
             known = self.messages.get(sort_of(message)) if isinstance(message, dict) else None
             if known and not known.issuperset(message):
@@ -123,11 +123,10 @@ class ClosedSchema(Check):
                 yield _fault(t, piece, [(key,) for key in node if key not in known], in_message=False)
 
 
-class ResultStatus(Check):
+class ResultStatus(LocalCheck):
     rule = UNKNOWN_FIELD
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for result, status in zip(t.where(RESULT), t.column(RESULT, "failed"), strict=True):
             if status is not None:
                 yield Fault(
@@ -137,11 +136,10 @@ class ResultStatus(Check):
                 )
 
 
-class NamesOutsideUser(Check):
+class NamesOutsideUser(LocalCheck):
     rule = UNKNOWN_FIELD
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
         for piece in t.where(SYSTEM + ASSISTANT + RESULT):
             if (node := t.nodes[piece]).get("name") and not t.format.pairs_by_name(node):
                 yield _fault(t, piece, [("name",)], in_message=True)
