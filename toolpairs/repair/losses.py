@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import compress, count
-from operator import not_
 from typing import NamedTuple
 
 from toolpairs.core.json_text import as_text
@@ -25,11 +23,23 @@ class Lost(NamedTuple):
     held: Held
 
 
+class Turnover(NamedTuple):
+    """The messages of the original that were not simply passed on or cut, and those that came out in their place."""
+
+    gone: list[MessageIndex]
+    rebuilt: list[Json]
+
+
 class Losses:
     """`edits` come with the piece of the original at which each was made, and `cut` is what a trim took."""
 
     def __init__(
-        self, original: Transcript, final: Transcript, edits: Sequence[tuple[Edit, PieceIndex | None]], cut: list[Json]
+        self,
+        original: Transcript,
+        final: Transcript,
+        turnover: Turnover,
+        edits: Sequence[tuple[Edit, PieceIndex | None]],
+        cut: list[Json],
     ) -> None:
         self._original, self._cut = original, cut
         self._edits_in: dict[MessageIndex, list[tuple[Edit, PieceIndex]]] = defaultdict(list)
@@ -40,7 +50,7 @@ class Losses:
         self._losing: set[Edit] = set()
         self.values: list[Lost] = []
         self.unexplained: list[Lost] = []
-        for lost in _missing(original, final, cut, [edit.twin for edit, _ in edits if edit.twin is not None]):
+        for lost in _missing(original, final, turnover, [edit.twin for edit, _ in edits if edit.twin is not None]):
             self._account_for(lost)
 
     def _account_for(self, lost: Lost) -> None:
@@ -90,12 +100,12 @@ class Losses:
         return characters, sum(map(bool, cut)) + len({lost.message for lost in self.values})
 
 
-def _missing(original: Transcript, final: Transcript, cut: list[Json], twins: list[Json]) -> list[Lost]:
-    """Find what neither the final transcript nor its `cut` messages have. `twins` are what dropped nodes repeated."""
-    after = [*final.messages, *cut]
-    gone = _not_among(original.messages, after)
-    rebuilt = [after[index] for index in _not_among(after, original.messages)]
-    before = {(*original.home, index): original.messages[index] for index in gone}
+def _missing(original: Transcript, final: Transcript, turnover: Turnover, twins: list[Json]) -> list[Lost]:
+    """Find what the rebuilt messages and the request lack. `twins` are what dropped nodes repeated."""
+    gone = {index: original.messages[index] for index in sorted(turnover.gone)}
+    same = set(map(id, gone.values())).intersection(map(id, turnover.rebuilt))
+    rebuilt = [message for message in turnover.rebuilt if id(message) not in same]
+    before = {(*original.home, index): message for index, message in gone.items() if id(message) not in same}
     if final.body is not original.body and original.home:
         before[()] = replaced(original.body, original.home, None)
         rebuilt.append(replaced(final.body, final.home, None))
@@ -106,10 +116,5 @@ def _missing(original: Transcript, final: Transcript, cut: list[Json], twins: li
     depth = len(original.home)
     return [
         Lost(MessageIndex(int(held.path[depth])) if held.path[:depth] == original.home else None, held)
-        for held in missing(values, [rebuilt, list(map(as_text, twins))], shared)
+        for held in missing(values, [rebuilt, [held.value for held in values_in(twins)]], shared)
     ]
-
-
-def _not_among(messages: list[Json], others: list[Json]) -> Iterator[int]:
-    """Yield the indexes of the messages that are not the very objects of the others, with no Python step for each."""
-    return compress(count(), map(not_, map(set(map(id, others)).__contains__, map(id, messages))))

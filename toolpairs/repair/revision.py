@@ -1,5 +1,6 @@
 """A transcript at some stage of mending, with the way back to the original."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,7 @@ from toolpairs.rules.base import Rule
 from toolpairs.transcript.draft import Action, Draft, Edit
 from toolpairs.transcript.transcript import Transcript
 
-from .losses import Losses
+from .losses import Losses, Turnover
 from .trim import Cut
 from .writer import Written
 
@@ -117,10 +118,28 @@ class Revision:
     def cut_messages(self) -> list[Json]:
         return self.parent.cut_messages + self.written.cut_messages() if self.parent and self.written else []
 
+    def _untouched_origin(self, index: MessageIndex) -> MessageIndex | None:
+        """Return a message's index in the original, if every round has passed it on."""
+        if not (self.parent and self.written):
+            return index
+        earlier = self.written.passed_on_from(index)
+        return None if earlier is None else self.parent._untouched_origin(earlier)
+
+    @cached_property
+    def _turnover(self) -> Turnover:
+        if not (self.parent and self.written):
+            return Turnover([], [])
+        (gone, rebuilt), messages = self.parent._turnover, self.written.parent.messages
+        origins = {index: self.parent._untouched_origin(index) for index in self.written.replaced}
+        again = Counter(id(messages[index]) for index, origin in origins.items() if origin is None)
+        by_id = {id(message): message for message in rebuilt}
+        standing = [by_id[own] for own in (Counter(map(id, rebuilt)) - again).elements()]
+        return Turnover([*gone, *(own for own in origins.values() if own is not None)], standing + self.written.rebuilt)
+
     @cached_property
     def losses(self) -> Losses:
         edits = [(edit, origin) for edit, origin in self.edits if not isinstance(origin, Edit)]
-        return Losses(self.first.transcript, self.transcript, edits, self.cut_messages)
+        return Losses(self.first.transcript, self.transcript, self._turnover, edits, self.cut_messages)
 
     @cached_property
     def changes(self) -> list[Change]:

@@ -3,7 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from typing import cast
 
 from toolpairs.core.nodes import Json
@@ -51,16 +53,24 @@ class Written:
             self._copy(position, span.stop)
         self.data = t.holding(self.messages, draft.body)
 
-    @property
+    @cached_property
     def rebuilt(self) -> list[Json]:
         """The messages that were not simply passed on."""
         return [self.messages[start] for start, _, stretch in self._spans() if isinstance(stretch, _Group)]
 
+    @property
+    def replaced(self) -> list[MessageIndex]:
+        """The parent's messages that were neither passed on nor trimmed away."""
+        copied = [range(own, own + stop - start) for start, stop, own in self._spans() if isinstance(own, int)]
+        spared = sorted([*copied, *self._cut()], key=attrgetter("start"))
+        return cast(list[MessageIndex], list(chain.from_iterable(_gaps(spared, len(self.parent.messages)))))
+
+    def _cut(self) -> list[range]:
+        return _gaps(self.draft.kept, len(self.parent.messages))
+
     def cut_messages(self) -> list[Json]:
         """Return the parent's messages that were trimmed away."""
-        messages, kept = self.parent.messages, self.draft.kept
-        gaps = zip([0, *(span.stop for span in kept)], [*(span.start for span in kept), len(messages)], strict=True)
-        return list(chain.from_iterable(messages[start:stop] for start, stop in gaps))
+        return list(chain.from_iterable(self.parent.messages[span.start : span.stop] for span in self._cut()))
 
     def _neighbours(self) -> set[MessageIndex]:
         """A part that is put at the edge of a message may join the next one that is left."""
@@ -179,12 +189,19 @@ class Written:
         for start, stop, stretch in self._spans():
             yield from range(stretch, stretch + stop - start) if isinstance(stretch, int) else [stretch.index]
 
-    def sources(self, child: Transcript, index: MessageIndex) -> list[PieceIndex | Edit]:
-        """Return the parent's piece, or the edit that added it, for each piece of a message of the data as re-read."""
+    def _made_from(self, index: MessageIndex) -> _Group | MessageIndex:
         at = bisect_right(self._starts, index) - 1
         stretch = self._stretches[at]
-        if isinstance(stretch, int):
-            return list(self.parent.pieces_of(MessageIndex(stretch + index - self._starts[at])))
+        return MessageIndex(stretch + index - self._starts[at]) if isinstance(stretch, int) else stretch
+
+    def passed_on_from(self, index: MessageIndex) -> MessageIndex | None:
+        """Return a message's index in the parent, unless it was rebuilt."""
+        return source if isinstance(source := self._made_from(index), int) else None
+
+    def sources(self, child: Transcript, index: MessageIndex) -> list[PieceIndex | Edit]:
+        """Return the parent's piece, or the edit that added it, for each piece of a message of the data as re-read."""
+        if isinstance(stretch := self._made_from(index), int):
+            return list(self.parent.pieces_of(stretch))
         by_kind: dict[str, list[PieceIndex | Edit]] = {}
         for part, source in zip(reversed(stretch.parts), reversed(stretch.sources), strict=True):
             by_kind.setdefault(part.kind, []).append(source)
@@ -208,3 +225,8 @@ class Written:
                 carried.add(index)
                 if index not in self.draft.merges and (fields := t.format.own_fields(t.messages[index])):
                     yield edit.piece, fields
+
+
+def _gaps(spans: list[range], end: int) -> list[range]:
+    starts, stops = [0, *(span.stop for span in spans)], [*(span.start for span in spans), end]
+    return list(filter(None, map(range, starts, stops)))
