@@ -219,6 +219,7 @@ def _infer(fmt: Format, model: str, error: ProviderError | None, url: str | None
     return guess if guess and (is_shared or is_anothers_model) else error.provider
 
 
+@lru_cache(maxsize=64)
 def _provider_of(model: str, fmt: Format) -> str | None:
     if not model or not PROVIDERS[fmt.provider].models:  # no name can rule such a vendor out
         return None

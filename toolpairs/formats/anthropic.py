@@ -168,6 +168,8 @@ class Anthropic(PartsFormat):
         return bool(asks) or dig(last, "type") == "compaction"
 
     def reshaped_result(self, result: Node) -> Reshaped | None:
+        if "status" not in result and isinstance(result.get("content"), str):  # nearly every result
+            return None
         if result.get("status") is None or result.get("is_error") is None:
             return super().reshaped_result(result)
         key = "status" if result["is_error"] else "is_error"

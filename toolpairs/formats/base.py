@@ -81,6 +81,7 @@ class Format(ABC):
     history_may_be_text: ClassVar = False  # that stands for one user message
     saved_histories: ClassVar[tuple[JsonPath, ...]] = ()  # in a saved answer or state, which is not a request
     parts_key: ClassVar = "content"
+    sort_keys: ClassVar = ("type", "role")  # the first that is there says what a message or a part is
     wrapper_keys: ClassVar[tuple[str, ...]] = ()  # under which a message may have all its fields
     fields: ClassVar[Fields]
     settings: ClassVar[Settings] = {
@@ -182,7 +183,9 @@ class Format(ABC):
 
     def sort_of(self, node: Node) -> str:
         """Return the word that says what a message or a part is."""
-        return word(node.get("type") or node.get("role"))
+        first, second = self.sort_keys
+        sort = node.get(first) or node.get(second)
+        return sort if isinstance(sort, str) else ""
 
     def content(self, kind: str, node: Json) -> list[Content]:
         """Return what a piece other than a call says."""
@@ -230,10 +233,11 @@ class Format(ABC):
                     yield piece, "empty message"
                 elif isinstance(text := content[0], str) and len(content) == 1 and not text.strip():
                     yield piece, "blank text" if text else "empty text"
-            elif kind == RESULT and self.failed(node) and not any(self.content(kind, node)):
-                yield piece, "empty error"
-            elif kind == RESULT and any(map(self.is_empty_text, objects(node.get("content")))):
-                yield piece, "empty output"
+            elif kind == RESULT:
+                if self.failed(node) and not any(self.content(kind, node)):
+                    yield piece, "empty error"
+                elif isinstance(parts := node.get("content"), list) and any(map(self.is_empty_text, objects(parts))):
+                    yield piece, "empty output"
 
     def item_ids(self, kinds: str, nodes: list[Json]) -> Iterable[tuple[int, Json]]:
         """Yield the pieces that have an id of their own at the provider, each with that id."""

@@ -26,6 +26,7 @@ from .parts import PartsFormat
 from .structure import ARGUMENTS, COUNT, FLAG, ID, MIME_TYPES, MODEL, NAME, SIGNATURE, Leaf, Shape, Words
 
 _HOLDERS = {CALL: ("functionCall", "function_call"), RESULT: ("functionResponse", "function_response")}
+_KINDS = [(key, kind) for kind, keys in _HOLDERS.items() for key in keys]
 
 
 def _snake(key: str) -> str:
@@ -128,8 +129,8 @@ class Gemini(PartsFormat):
         return self.sides.get(word(role)) if role else USER if "parts" in message else None
 
     def classify(self, part: Node, side: str) -> tuple[str, Json]:
-        for kind, (camel, snake) in _HOLDERS.items():
-            if (holder := part.get(camel)) is not None or (holder := part.get(snake)) is not None:
+        for key, kind in _KINDS:
+            if key in part and (holder := part[key]) is not None:
                 return (kind, holder.get("id")) if isinstance(holder, dict) else (MALFORMED, None)
         return REASONING if part.get("thought") and side == ASSISTANT else side, None
 
@@ -195,7 +196,7 @@ class Gemini(PartsFormat):
         )
 
     def failed(self, result: Node) -> bool:
-        response = dig(result.get("functionResponse") or result.get("function_response"), "response")
+        response = (result.get("functionResponse") or result.get("function_response") or {}).get("response")
         return isinstance(response, dict) and bool(response.get("error"))
 
     def text_part(self, kind: str, text: str) -> Node:

@@ -25,6 +25,7 @@ _IN_BLOCK: dict[Field, JsonPath] = {"id": ("tool_call_id",), "name": ("tool_name
 class LlamaIndex(Format):
     name = "llama-index"
     title = "LlamaIndex"
+    sort_keys = ("role", "block_type")
     is_store = True
     arguments_type = None
     plain_result_type = None
@@ -97,9 +98,6 @@ class LlamaIndex(Format):
         if sort in ("image", "document") and (source := part.get("image") or part.get("data") or part.get("url")):
             return Media.of(source, image=sort == "image", mime=part.get(f"{sort}_mimetype"), name=part.get("title"))
         return part["text"] if sort == "text" and isinstance(part.get("text"), str) else None
-
-    def sort_of(self, node: Node) -> str:
-        return word(node.get("role") or node.get("block_type"))
 
     def text_part(self, kind: str, text: str) -> Node:
         return {"block_type": "text", "text": text}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from toolpairs.core.json_text import as_text
-from toolpairs.core.nodes import Json, JsonPath, Node, objects, word
+from toolpairs.core.nodes import Json, JsonPath, Node, objects
 from toolpairs.core.pieces import (
     ASSISTANT,
     CALL,
@@ -56,6 +56,7 @@ _PART = bookkeeping("id timestamp provider_name dynamic_ref tool_kind answered_b
 class PydanticAI(PartsFormat):
     name = "pydantic-ai"
     title = "Pydantic AI"
+    sort_keys = ("part_kind", "kind")
     is_store = True
     arguments_type = None
     parts_key = "parts"
@@ -106,9 +107,6 @@ class PydanticAI(PartsFormat):
             source = part.get("data") or part.get("url")
             return Media.of(source, image=part["kind"] == "image-url", mime=part.get("media_type"))
         return None
-
-    def sort_of(self, node: Node) -> str:
-        return word(node.get("part_kind") or node.get("kind"))
 
     def prompt(self, body: Node, messages: list[Json]) -> list[Content]:
         """Only the newest request's instructions are sent."""

@@ -80,5 +80,7 @@ def _is_message(node: Node) -> bool:
 
 def _is_plain(message: Node) -> bool:
     return (
-        len(message) == 2 and message.get("role") in ("user", "assistant") and isinstance(message.get("content"), str)
+        len(message) == 2
+        and message.get("role") in ("system", "user", "assistant")
+        and isinstance(message.get("content"), str)
     )

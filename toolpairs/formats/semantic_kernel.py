@@ -32,6 +32,7 @@ _OF_ANY_CONTENT = bookkeeping("metadata encoding") | Shape(ai_model_id=MODEL)
 class SemanticKernel(Format):
     name = "semantic-kernel"
     title = "Semantic Kernel"
+    sort_keys = ("role", "content_type")
     is_store = True
     arguments_type = None
     plain_result_type = None
@@ -106,9 +107,6 @@ class SemanticKernel(Format):
         if part.get("content_type") in _MEDIA and (source := part.get("data_uri") or part.get("uri")):
             return Media.of(source, image=part["content_type"] == "image", mime=part.get("mime_type"))
         return part["text"] if part.get("content_type") == "text" and isinstance(part.get("text"), str) else None
-
-    def sort_of(self, node: Node) -> str:
-        return word(node.get("role") or node.get("content_type"))
 
     def text_part(self, kind: str, text: str) -> Node:
         return {"content_type": "text", "text": text}

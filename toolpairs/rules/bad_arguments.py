@@ -111,10 +111,9 @@ class MisshapenCalls(LocalCheck):
     rule = BAD_ARGUMENTS
 
     def faults_in(self, t: Transcript) -> Iterator[Fault]:
-        for call in t.calls:
-            if right := t.format.reshaped_call(t.nodes[call]):
-                text = f"The name and arguments of the {label(t, call)} {right.flaw}."
-                yield Fault(call, text, [reshape], "A framework's own form of a call was probably sent as it is.")
+        for call, right in t.picked(CALL, t.format.reshaped_call):
+            text = f"The name and arguments of the {label(t, call)} {right.flaw}."
+            yield Fault(call, text, [reshape], "A framework's own form of a call was probably sent as it is.")
 
 
 class UnparsableArguments(LocalCheck):

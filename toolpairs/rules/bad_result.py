@@ -63,16 +63,15 @@ class MistypedResults(LocalCheck):
     def faults_in(self, t: Transcript) -> Iterator[Fault]:
         if set(map(type, t.column(RESULT, "content"))) <= {t.format.plain_result_type}:
             return
-        for result in t.where(RESULT):
-            if right := t.format.reshaped_result(t.nodes[result]):
-                yield Fault(result, right.flaw, [convert], "The tool's return value was probably passed on as it was.")
+        for result, right in t.picked(RESULT, t.format.reshaped_result):
+            yield Fault(result, right.flaw, [convert], "The tool's return value was probably passed on as it was.")
 
 
 class MediaInErrors(LocalCheck):
     rule = BAD_RESULT
 
     def faults_in(self, t: Transcript) -> Iterator[Fault]:
-        for result in t.where(RESULT):
-            if t.format.failed(t.nodes[result]) and any(isinstance(item, Media) for item in t.content(result)):
+        for result, _ in t.picked(RESULT, t.format.failed):
+            if any(isinstance(item, Media) for item in t.content(result)):
                 how = "Said in words that the tool failed, in place of the flag, so that the media can stay."
                 yield Fault(result, "This result is marked as an error but holds more than text.", [unflag(how)])

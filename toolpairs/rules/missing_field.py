@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 from toolpairs.core.nodes import ABSENT
 from toolpairs.core.pieces import PieceIndex
@@ -31,6 +32,8 @@ class RequiredField(LocalCheck):
     key: str
 
     def faults_in(self, t: Transcript) -> Iterator[Fault]:
+        if all(map(dict.get, t.nodes_of(self.kind), repeat(self.key))):
+            return
         fixes = [Fix("add", "Add the field", self._add)]
         cause = "The history was probably rebuilt by hand, or stored without its default values."
         for piece in t.where(self.kind):

@@ -53,6 +53,9 @@ class _Mismatches(Check):
 
     def faults(self, context: Context) -> Iterator[Fault]:
         t = context.transcript
+        is_in_order = context.pairing.is_sound and not context.pairing.batches
+        if is_in_order and t.column(CALL, "name") == t.column(RESULT, "name"):
+            return
         names = dict(zip(t.calls, t.column(CALL, "name"), strict=True))
         names |= zip(t.where(RESULT), t.column(RESULT, "name"), strict=True)
         for result, call in context.pairing.paired.items():

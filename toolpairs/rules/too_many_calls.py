@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from toolpairs.core.nodes import Node
-from toolpairs.core.pieces import CALL, RESULT, PieceIndex
+from toolpairs.core.pieces import CALL, RESULT, ROLES, PieceIndex
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Fix, Reach, Rule, Stage
@@ -28,6 +28,7 @@ TOO_MANY_CALLS = Rule(
     stage=Stage.RESULT_TURNS,
 )
 RULES = [TOO_MANY_CALLS]
+_ONLY_PAIRS = dict.fromkeys(map(ord, ROLES.keys() - {CALL, RESULT}))
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class CallsPerTurn(Check):
     def faults(self, context: Context) -> Iterator[Fault]:
         t, split = context.transcript, Fix("split", "Split the turn", self._split)
         cause = "The model probably made parallel calls, or the history comes from one that does."
-        if max(map(len, t.kinds.split(RESULT))) <= self.most:
+        if CALL * (self.most + 1) not in t.kinds.translate(_ONLY_PAIRS):
             return
         for match in t.format.batch.finditer(t.kinds):
             if (size := (match[1] or "").count(CALL)) > self.most:

@@ -92,8 +92,7 @@ class RunningWithoutWait(Check):
 
     def faults(self, context: Context) -> Iterator[Fault]:
         t = context.transcript
-        needs = ((result, t.format.waiting_tool(t.nodes[result])) for result in t.where(RESULT))
-        result, tool = next((need for need in needs if need[1]), (None, None))
-        if t.body and result is not None and tool and t.format.sort_of(tool) not in {own.kind for own in t.tools}:
-            text = f"This result says that its call is still running, which needs the tool {t.format.sort_of(tool)}."
-            yield Fault(result, text, [add_tool(tool)])
+        for result, tool in t.picked(RESULT, t.format.waiting_tool)[:1]:
+            if t.body and (sort := t.format.sort_of(tool)) not in {own.kind for own in t.tools}:
+                text = f"This result says that its call is still running, which needs the tool {sort}."
+                yield Fault(result, text, [add_tool(tool)])

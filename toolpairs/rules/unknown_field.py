@@ -110,9 +110,11 @@ class ClosedSchema(LocalCheck):
 
     def faults_in(self, t: Transcript) -> Iterator[Fault]:
         sort_of = t.format.sort_of
+        common = frozenset.intersection(*self.messages.values())
         for index, message in enumerate(t.messages):
-            known = self.messages.get(sort_of(message)) if isinstance(message, dict) else None
-            if known and not known.issuperset(message):
+            if not isinstance(message, dict) or common.issuperset(message):
+                continue
+            if (known := self.messages.get(sort_of(message))) and not known.issuperset(message):
                 first = t.pieces_of(MessageIndex(index)).start
                 yield _fault(t, first, [(key,) for key in message if key not in known], in_message=True)
         if not self.parts:

@@ -195,15 +195,14 @@ class Pairing:
     @cached_property
     def _tool_names(self) -> set[str]:
         t = self.transcript
-        return {word(name) for name in t.column(CALL, "name")} | t.declared_tools
+        return set(map(word, t.column(CALL, "name"))) | t.declared_tools
 
     def _place_strays(self, strays: list[PieceIndex]) -> None:
         """Give each result outside its run to the nearest earlier call with its id, or else the first later one."""
         t = self.transcript
         with_id: dict[str | None, list[PieceIndex]] = {t.ids[stray]: [] for stray in strays if t.ids[stray]}
-        for piece in compress(t.pieces, map(with_id.__contains__, t.ids)):
-            if t.kinds[piece] == CALL:
-                with_id[t.ids[piece]].append(piece)
+        for call in compress(t.calls, map(with_id.__contains__, t.call_ids)):
+            with_id[t.ids[call]].append(call)
         claims: dict[tuple[Batch, str | None, str], list[PieceIndex]] = defaultdict(list)
         early = []
         for stray in strays:
@@ -253,11 +252,11 @@ class Pairing:
     def _calls_named(self) -> dict[tuple[str, bool], list[PieceIndex]]:
         """Calls by name. A result that has an id can only go by name to a call that has none."""
         t, calls = self.transcript, defaultdict(list)
-        for call in t.calls:
+        for call, name in zip(t.calls, map(word, t.column(CALL, "name")), strict=True):
             if t.format.pairs_by_name(t.nodes[call]):
-                calls[t.name(call), False].append(call)
+                calls[name, False].append(call)
                 if not t.ids[call]:
-                    calls[t.name(call), True].append(call)
+                    calls[name, True].append(call)
         return calls
 
     def _members(self, batch: Batch) -> dict[str | tuple[str], list[PieceIndex]]:

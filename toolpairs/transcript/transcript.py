@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import chain, compress, count
+from itertools import compress, count
 from types import NoneType
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from toolpairs.core import marks
 from toolpairs.core.errors import UnreadableError
@@ -38,6 +38,8 @@ from toolpairs.formats.content import Content, Tool, plain
 from toolpairs.formats.recognition import recognise
 from toolpairs.formats.structure import ARGUMENTS, CONTENT, NAME, Leaf, Shape, Words, leaf_at, nested
 
+Answer = TypeVar("Answer")
+
 
 class OddId(str):
     """A call id that is not a string, spelled as one so that it can still pair."""
@@ -53,7 +55,9 @@ class Pieces(NamedTuple):
 
 
 def read_pieces(fmt: Format, messages: list[Json]) -> Pieces:
-    flat: list[Json] = list(chain.from_iterable(fmt.read(messages)))
+    flat: list[Json] = []
+    for piece in fmt.read(messages):
+        flat += piece
     ids = flat[3::4]
     if not set(map(type, ids)) <= {str, NoneType}:
         ids = [i if isinstance(i, str | NoneType) else OddId(as_text(i)) for i in ids]
@@ -83,6 +87,7 @@ class Transcript:
         self.messages: list[Json] = [fmt.new_text(USER, history, {})] if isinstance(history, str) else history
         self.kinds, self.owners, self.nodes, self.ids = pieces or read_pieces(fmt, self.messages)
         self._paths: tuple[int, dict[int, JsonPath]] = (-1, {})
+        self._nodes: dict[str, list[Json]] = {}
         self._columns: dict[tuple[str, Field], list[Json]] = {}
 
     @classmethod
@@ -110,8 +115,9 @@ class Transcript:
 
     def where(self, kinds: str, start: int = 0) -> list[PieceIndex]:
         """Return the pieces of some kinds. A mask does that with no Python step for each piece."""
-        mask = self._mask(kinds)[start:]
-        return cast(list[PieceIndex], list(compress(count(start), mask))) if 1 in mask else []
+        if not any(map(self.kinds.__contains__, kinds)):
+            return []
+        return cast(list[PieceIndex], list(compress(count(start), self._mask(kinds)[start:])))
 
     @property
     def pieces(self) -> PieceRange:
@@ -146,10 +152,22 @@ class Transcript:
     def count_results(self) -> int:
         return self.kinds.count(RESULT)
 
+    def nodes_of(self, kind: str) -> list[Json]:
+        if kind not in self._nodes:
+            self._nodes[kind] = list(compress(self.nodes, self._mask(kind)))
+        return self._nodes[kind]
+
+    def picked(self, kind: str, ask: Callable[[Json], Answer | None]) -> list[tuple[PieceIndex, Answer]]:
+        """Ask about the node of each piece of a kind, and return the true answers with their pieces."""
+        answers = [ask(node) for node in self.nodes_of(kind)]
+        return (
+            [(piece, own) for piece, own in zip(self.where(kind), answers, strict=True) if own] if any(answers) else []
+        )
+
     def column(self, kind: str, field: Field) -> list[Json]:
         """Return one field of every piece of a kind."""
         if (kind, field) not in self._columns:
-            self._columns[kind, field] = self.format.column(kind, list(compress(self.nodes, self._mask(kind))), field)
+            self._columns[kind, field] = self.format.column(kind, self.nodes_of(kind), field)
         return self._columns[kind, field]
 
     def holders(self, kind: str) -> Iterator[Json]:

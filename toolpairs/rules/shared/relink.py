@@ -27,6 +27,8 @@ def relinks(pairing: Pairing) -> dict[PieceIndex, PieceIndex]:
     for orphan in pairing.orphans + [result for result in pairing.remote if not t.ids[result]]:
         if before := bisect_left(dangling, orphan):
             candidates[pairing.batch_at[dangling[before - 1]]].append(orphan)
+    if not candidates:
+        return {}
 
     # Where ids work, a result with an id of its own answers another call, unless it names this call's tool.
     ids_work = not t.call_id_set.isdisjoint(filter(None, t.ids_of(RESULT)))
