@@ -42,10 +42,10 @@ RULES = [MISPLACED_MEDIA, CONTENT_NOT_STRING]
 _UNBROKEN = re.compile(f"{SYSTEM}+|{ASSISTANT}?{CALL}*{RESULT}*")
 
 
-def _with_parts(t: Transcript, kinds: str) -> Iterator[PieceIndex]:
+def _with_parts(t: Transcript, kinds: str) -> Iterator[tuple[PieceIndex, list[Json]]]:
     for kind in kinds:
         if list in set(map(type, contents := t.column(kind, "content"))):
-            yield from (piece for piece, own in zip(t.where(kind), contents, strict=True) if isinstance(own, list))
+            yield from (own for own in zip(t.where(kind), contents, strict=True) if isinstance(own[1], list))
 
 
 def _is_media(t: Transcript, part: Json) -> bool:
@@ -78,8 +78,8 @@ class MediaOutsideUser(LocalCheck):
     kinds: str = SYSTEM + ASSISTANT + RESULT
 
     def faults_in(self, t: Transcript) -> Iterator[Fault]:
-        for piece in _with_parts(t, self.kinds):
-            if any(_is_media(t, part) for part in t.get(piece, "content")):
+        for piece, parts in _with_parts(t, self.kinds):
+            if any(_is_media(t, part) for part in parts):
                 yield Fault(piece, f"This {ROLES[t.kinds[piece]]} message holds an image or a file.", [move_media])
 
 
@@ -102,8 +102,8 @@ class PartsForString(Check):
         text = "This message's content is a list of parts, and not a string."
         # Many such hosts do take a user's images.
         spares_users = not error or (error.index is not None and t.format.role(context.blamed) != ROLES[USER])
-        for piece in _with_parts(t, TEXTS + RESULT if error else self.kinds):
-            if all(isinstance(item, str) for item in t.format.read_parts(t.get(piece, "content"))):
+        for piece, parts in _with_parts(t, TEXTS + RESULT if error else self.kinds):
+            if all(isinstance(item, str) for item in t.format.read_parts(parts)):
                 yield Fault(piece, text, [join_texts], "A framework probably writes every message as parts.")
             else:
                 is_spared = spares_users and t.kinds[piece] == USER

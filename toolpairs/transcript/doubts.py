@@ -28,7 +28,7 @@ from .lookalikes import (
     speaks_of_tools,
 )
 from .pairing import Pairing
-from .strangers import JSON_TYPES, Stranger, may_have_strangers, strangers_in
+from .strangers import JSON_TYPES, Stranger, strangers_among
 
 _MOST = 20
 
@@ -119,27 +119,26 @@ class _Search:
         )
 
     def among_strangers(self) -> Iterator[Doubt]:
-        t, shape = self.t, self.t.format.message_shape
-        if not may_have_strangers(t.format, t.messages, shape):
-            return
-        unknown_items = 0
-        for index, message in enumerate(t.messages):
-            for stranger in strangers_in(t.format, message, shape):
-                if text := self._suspicion(MessageIndex(index), stranger):
-                    yield self._doubt(MessageIndex(index), stranger.path, text)
-                unknown_items += not stranger.path and t.kinds[t.pieces_of(MessageIndex(index)).start] != MALFORMED
+        t, unknown_items = self.t, 0
+        for index, stranger in strangers_among(t.format, t.messages):
+            if text := self._suspicion(index, stranger):
+                yield self._doubt(index, stranger.path, text)
+            unknown_items += not stranger.path and t.kinds[t.pieces_of(index).start] != MALFORMED
         if 2 * unknown_items > len(t.messages):
             yield Doubt(spell(t.home), f"Most items are of a type {self.unknown}.")
 
+    @cached_property
+    def _malformed(self) -> set[MessageIndex]:
+        return {self.t.owners[piece] for piece in self.t.where(MALFORMED) if self.t.is_whole(piece)}
+
     def _suspicion(self, index: MessageIndex, stranger: Stranger) -> str | None:
         t, (path, value, key) = self.t, stranger
-        first = t.pieces_of(index).start
         if not isinstance(value, JSON_TYPES):
             return None if key else f"This is a {type(value).__name__} object, and not JSON."
-        if t.kinds[first] == MALFORMED and t.is_whole(first):
+        if index in self._malformed:
             return None
         if key is None and isinstance(value, dict):
-            if t.kinds[first] == RESULT and t.is_whole(first):
+            if t.kinds[first := t.pieces_of(index).start] == RESULT and t.is_whole(first):
                 return None  # a tool's own data
             (part,) = understood([UnknownPart("", value)])
             sort = t.format.sort_of(value)
@@ -161,9 +160,9 @@ class _Search:
 
     def _has_bare_texts(self, index: MessageIndex) -> bool:
         """No API takes those, so beside an unknown field they mark some framework's own messages."""
-        fmt = self.t.format
-        parts = dig(self.t.messages[index], fmt.parts_key)
-        return not (fmt.is_store or self.t.home) and isinstance(parts, list) and str in map(type, parts)
+        t = self.t
+        parts = None if t.format.is_store or t.home else dig(t.messages[index], t.format.parts_key)
+        return isinstance(parts, list) and str in map(type, parts)
 
     def _names_a_lone_half(self, index: MessageIndex, value: Json) -> bool:
         """A field may well mention a pair, but then both its halves are there."""

@@ -39,11 +39,13 @@ def is_result_in_text(text: str) -> bool:
 
 
 def holds_text(key: str, value: Json) -> bool:
-    texts = [held for held in values_in(value, (key,)) if isinstance(held.value, str) and held.value.strip()]
-    return any(
-        len(text.split()) > 2 or text.endswith((".", "?", "!")) or _TEXT_KEYS.search(str(path[-1]))
-        for path, text in texts
-    )
+    if isinstance(value, dict):
+        return any(holds_text(str(name), own) for name, own in value.items())
+    if isinstance(value, list):
+        return any(holds_text("", own) for own in value)
+    if not isinstance(value, str) or not (words := value.split(maxsplit=2)):
+        return False
+    return len(words) > 2 or value.endswith((".", "?", "!")) or bool(_TEXT_KEYS.search(key))
 
 
 def field_is_like_a_pair(key: str, value: Json) -> bool:

@@ -72,30 +72,46 @@ class Pairing:
         owners = t.owners if t.format.run_ends_with_message else None
 
         def is_answered_in_order(start: int, middle: int, end: int) -> bool:
-            """Say whether every call has an id of its own, and the run is those ids again."""
+            """Say whether every call has an id of its own, or else none has, and the run is the same again."""
             own = ids[start:middle]
             return (
                 own == ids[middle:end]
-                and len({*filter(None, own)}) == middle - start == kinds.count(CALL, start, middle)
+                and middle - start == kinds.count(CALL, start, middle)
+                and (len({*filter(None, own)}) == len(own) or (not any(own) and self._names_agree(start, middle, end)))
                 and not (owners and owners[middle] != owners[end - 1])
             )
 
         for match in t.format.batch.finditer(kinds):
             start, end = match.span()
-            if end - start == 2:  # by far the commonest batch
-                if ids[start] == ids[start + 1] and ids[start] and kinds[start + 1] == RESULT:
-                    continue
-            elif (middle := match.end(1)) < 0:
+            if end - start == 2 and ids[start] == ids[start + 1] and ids[start] and kinds[start + 1] == RESULT:
+                continue  # by far the commonest batch
+            if (middle := match.end(1)) < 0:
                 strays.append(PieceIndex(start))
                 continue
-            elif is_answered_in_order(start, middle, end):
+            if is_answered_in_order(start, middle, end):
                 continue
-            batch = self._batch(start, match.end(1), end)
+            batch = self._batch(start, middle, end)
             strays += self._pair_run(batch)
             if owners:
                 later = PieceRange(batch.run[-1] + 1 if batch.run else batch.turn_end, end)
                 strays += [piece for piece in later if kinds[piece] == RESULT]
         return strays
+
+    def _names_agree(self, start: int, middle: int, end: int) -> bool:
+        if self._partners or not self.transcript.format.ids_optional:
+            return False
+        names = self._names[start:middle]
+        return all(names) and names == self._names[middle:end]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """The tool of each piece that is a call or a result."""
+        t = self.transcript
+        names = [""] * len(t.kinds)
+        for kind in (CALL, RESULT):
+            for piece, name in zip(t.where(kind), t.column(kind, "name"), strict=True):
+                names[piece] = word(name)
+        return names
 
     def _batch(self, start: int, middle: int, end: int) -> Batch:
         t = self.transcript

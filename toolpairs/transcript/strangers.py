@@ -6,10 +6,12 @@ from types import NoneType
 from typing import NamedTuple
 
 from toolpairs.core.nodes import Json, JsonPath, Node
+from toolpairs.core.pieces import MessageIndex
 from toolpairs.formats import Format
 from toolpairs.formats.structure import Shape, Words
 
 JSON_TYPES = (dict, list, str, int, float, NoneType)
+_AT_ONCE = 256  # so that one odd message doesn't cost a search of all
 
 
 class Stranger(NamedTuple):
@@ -20,7 +22,15 @@ class Stranger(NamedTuple):
     key: str | None = None
 
 
-def may_have_strangers(fmt: Format, nodes: list[Json], shape: Shape, is_part: bool = False) -> bool:
+def strangers_among(fmt: Format, messages: list[Json]) -> Iterator[tuple[MessageIndex, Stranger]]:
+    shape = fmt.message_shape
+    for start in range(0, len(messages), _AT_ONCE):
+        if _may_have_strangers(fmt, some := messages[start : start + _AT_ONCE], shape):
+            for index, message in enumerate(some, start):
+                yield from zip(repeat(MessageIndex(index)), _strangers_in(fmt, message, shape))
+
+
+def _may_have_strangers(fmt: Format, nodes: list[Json], shape: Shape, is_part: bool = False) -> bool:
     """Rule them out a whole level at a time, with no Python step for each message."""
     try:
         keys = set().union(*nodes)
@@ -39,14 +49,14 @@ def may_have_strangers(fmt: Format, nodes: list[Json], shape: Shape, is_part: bo
                 continue
             values = [value for node in nodes if not isinstance(value := node.get(key), str | NoneType)]
             is_parts = key == fmt.parts_key
-            if may_have_strangers(fmt, list(chain.from_iterable(values)) if is_parts else values, inner, is_parts):
+            if _may_have_strangers(fmt, list(chain.from_iterable(values)) if is_parts else values, inner, is_parts):
                 return True
     except TypeError:  # something is no object, or no list of objects
         return True
     return False
 
 
-def strangers_in(
+def _strangers_in(
     fmt: Format, node: Json, shape: Shape, path: JsonPath = (), is_part: bool = False
 ) -> Iterator[Stranger]:
     if not isinstance(node, dict):
@@ -60,11 +70,11 @@ def strangers_in(
             if inner is None and value is not None:
                 yield Stranger((*path, key), value, str(key))
             elif isinstance(inner, Shape) and not is_part and key in fmt.wrapper_keys:
-                yield from strangers_in(fmt, value, inner, (*path, key))
+                yield from _strangers_in(fmt, value, inner, (*path, key))
             elif isinstance(inner, Shape) and not is_part and key == fmt.parts_key:
                 parts = enumerate(value) if isinstance(value, list) else [(None, value)]
                 for at, part in parts:
-                    yield from strangers_in(fmt, part, inner, (*path, key) if at is None else (*path, key, at), True)
+                    yield from _strangers_in(fmt, part, inner, (*path, key) if at is None else (*path, key, at), True)
 
 
 def _sort_key(shape: Shape) -> tuple[str, Words] | None:
