@@ -4,8 +4,6 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from toolpairs.core.pieces import (
-    CALL,
-    RESULT,
     PieceIndex,
 )
 from toolpairs.core.words import quoted
@@ -53,13 +51,8 @@ class _Mismatches(Check):
 
     def faults(self, context: Context) -> Iterator[Fault]:
         t = context.transcript
-        is_in_order = context.pairing.is_sound and not context.pairing.batches
-        if is_in_order and t.column(CALL, "name") == t.column(RESULT, "name"):
-            return
-        names = dict(zip(t.calls, t.column(CALL, "name"), strict=True))
-        names |= zip(t.where(RESULT), t.column(RESULT, "name"), strict=True)
-        for result, call in context.pairing.paired.items():
-            if (names[result] != names[call] or t.ids[result] != t.ids[call]) and (text := self.flaw(t, call, result)):
+        for result, call in context.pairing.unlike.items():
+            if text := self.flaw(t, call, result):
                 yield Fault(result, text, [copy_identity], call_id=t.ids[call])
 
 

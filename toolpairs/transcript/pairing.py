@@ -100,18 +100,8 @@ class Pairing:
     def _names_agree(self, start: int, middle: int, end: int) -> bool:
         if self._partners or not self.transcript.format.ids_optional:
             return False
-        names = self._names[start:middle]
-        return all(names) and names == self._names[middle:end]
-
-    @cached_property
-    def _names(self) -> list[str]:
-        """The tool of each piece that is a call or a result."""
-        t = self.transcript
-        names = [""] * len(t.kinds)
-        for kind in (CALL, RESULT):
-            for piece, name in zip(t.where(kind), t.column(kind, "name"), strict=True):
-                names[piece] = word(name)
-        return names
+        names = self.transcript.names
+        return all(own := names[start:middle]) and own == names[middle:end]
 
     def _batch(self, start: int, middle: int, end: int) -> Batch:
         t = self.transcript
@@ -344,6 +334,12 @@ class Pairing:
         results = filterfalse({*self.batch_at, *self._strays}.__contains__, t.where(RESULT))
         paired = dict(zip(results, calls, strict=True))
         return paired | {result: call for batch in self.batches.values() for call, result in batch.answers.items()}
+
+    @cached_property
+    def unlike(self) -> dict[PieceIndex, PieceIndex]:
+        """Those of the `paired` results that don't have both the name and the id of their call."""
+        names, ids = self.transcript.names, self.transcript.ids
+        return {r: c for r, c in self.paired.items() if names[r] != names[c] or not names[r] or ids[r] != ids[c]}
 
     @cached_property
     def call_of(self) -> dict[PieceIndex, PieceIndex]:

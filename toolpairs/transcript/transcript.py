@@ -170,6 +170,16 @@ class Transcript:
             self._columns[kind, field] = self.format.column(kind, self.nodes_of(kind), field)
         return self._columns[kind, field]
 
+    @cached_property
+    def names(self) -> list[str]:
+        """The tool of each piece that is a call or a result."""
+        names = [""] * len(self.kinds)
+        for kind in (CALL, RESULT):
+            for piece, name in zip(self.where(kind), self.column(kind, "name"), strict=True):
+                if isinstance(name, str):
+                    names[piece] = name
+        return names
+
     def holders(self, kind: str) -> Iterator[Json]:
         """Yield the message of every piece of a kind."""
         return map(self.messages.__getitem__, compress(self.owners, self._mask(kind)))
