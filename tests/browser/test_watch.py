@@ -35,6 +35,6 @@ def test_a_refused_request_leads_to_the_one_before_and_to_the_real_result(visit,
             button(page, "Request 1").click()
             expect(page.get_by_test_id("stSidebar").get_by_role("combobox").nth(1)).to_have_value("1. request 1")
 
-    restored = {"role": "tool", "tool_call_id": "call_paris", "content": RESULTS["get_weather"]}
+    restored = {"role": "tool", "tool_call_id": "call_paris4Xq", "content": RESULTS["get_weather"]}
     assert restored in json.loads(fixed)["messages"]
     assert len(server.requests) == 3

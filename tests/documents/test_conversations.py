@@ -19,6 +19,7 @@ from toolpairs.export.handover import Handover
 from toolpairs.export.plan import Plan
 from toolpairs.export.summary import snippet
 from toolpairs.formats.conversation import assistant, call, result, system, user
+from toolpairs.repair.choices import Choice
 from toolpairs.transcript.transcript import Transcript
 
 ASK, LATER = user("What is my balance?"), user("Hello?")
@@ -35,6 +36,13 @@ def log(*requests, name="openai-chat", **settings):
 def last_fixed(data, **plan):
     output, outcomes = exported(data, **plan)
     return records(output)[-1], outcomes[-1]
+
+
+def last_restored_by_choice(data):
+    *_, source = open_bytes("log", data).sources()
+    (finding,) = (own for own in source.diagnosis(Options()).findings if own.rule == "dangling-call")
+    assert finding.cause_title == "Likely cause"
+    return last_fixed(data, choices={source.key: {finding.id: Choice("restore")}})[0]
 
 
 def conversations(data):
@@ -134,6 +142,7 @@ EXAMPLES = [
 ]
 GREETING = [user("Hi"), assistant("Hello! I am the bank's assistant. How can I help you today?")]
 DIGESTS = [call("call_71db40c2e9a1", "terms"), call("call_b647b7d03f5e", "balance")]
+TERMS = [call("call_1", "terms"), result("call_1", "terms", "Thirty days. " * 9)]
 STRANGERS = {
     "one counter": [[ASK, BY_COUNTER, COUNTED], [ASK, BY_COUNTER, LATER]],
     "one counter, from the start": [[ASK], [ASK, BY_COUNTER, COUNTED], [ASK], [ASK, BY_COUNTER, LATER]],
@@ -152,6 +161,7 @@ STRANGERS = {
         [user("And mine?"), *DIGESTS, result(DIGESTS[0].id, "terms", "Thirty days. " * 9)],
     ],
     "prompts that name the users": [[system("For 1."), ASK, LOOK_UP, BALANCE], [system("For 2."), ASK, LOOK_UP, LATER]],
+    "one history up to the loss": [[ASK], [ASK, *TERMS, BY_COUNTER, COUNTED], [ASK, *TERMS, BY_COUNTER, LATER]],
     "two keys": [
         {"request": {"method": "POST", "headers": {"Authorization": key}, "body": render(script, "openai-chat")}}
         for key, script in (("one", [ASK, LOOK_UP, BALANCE]), ("two", [ASK, LOOK_UP, LATER]))
@@ -217,7 +227,7 @@ def test_without_ids_the_call_that_lost_its_result_is_known_from_before(lost):
 
     data = log(whole | {"contents": whole["contents"][:1]}, whole, whole | {"contents": contents})
 
-    assert last_fixed(data)[0] == whole
+    assert last_restored_by_choice(data) == whole
 
 
 def test_the_rows_of_a_dataset_are_never_linked():
@@ -228,11 +238,12 @@ def test_the_rows_of_a_dataset_are_never_linked():
     assert "4,120" not in str(last_fixed(jsonl(*rows))[0])
 
 
-def test_counters_are_linked_by_what_the_conversation_has_gained():
+def test_under_counters_a_lost_result_is_offered_but_not_put_back_unasked():
     second, found = call("call_0", "rate"), result("call_0", "rate", "3 percent")
     data = log([ASK], [ASK, BY_COUNTER, COUNTED, second, found], [ASK, BY_COUNTER, COUNTED, second, LATER])
 
-    assert last_fixed(data)[0] == render([ASK, BY_COUNTER, COUNTED, second, found, LATER], "openai-chat")
+    assert "3 percent" not in str(last_fixed(data)[0])
+    assert last_restored_by_choice(data) == render([ASK, BY_COUNTER, COUNTED, second, found, LATER], "openai-chat")
 
 
 def session(rng, owner, has_counters):
@@ -261,7 +272,7 @@ def test_interleaved_users_get_only_their_own_back(has_counters):
             assert not any(other in line for other in waiting if other != owner)
         assert has_counters or b"[toolpairs]" not in output
         restored += sum(change.action == "restored" for own in outcomes for change in own.changes)
-    assert restored
+    assert has_counters or restored
 
 
 def test_conversations_are_told_apart_with_others_between_them():

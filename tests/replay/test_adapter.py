@@ -25,8 +25,8 @@ TEXT_ANSWER = Answer(TEXT, [], Usage(42, 11, 53), "stop")
 CALLS_ANSWER = Answer(
     TEXT,
     [
-        ToolCall("call_paris", "get_weather", {"city": "Paris"}),
-        ToolCall("call_tokyo", "get_time", {"zone": "Asia/Tokyo"}),
+        ToolCall("call_paris4Xq", "get_weather", {"city": "Paris"}),
+        ToolCall("call_tokyo7Kd", "get_time", {"zone": "Asia/Tokyo"}),
     ],
     Usage(42, 11, 53),
     "tool_calls",

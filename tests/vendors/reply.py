@@ -8,7 +8,7 @@ Node = dict[str, Any]
 TEXT = "The transcript is sound, so here is an answer."
 THOUGHT = "Every call has its result."
 SIGNATURE = "c2lnbmVkIGJ5IHRoZSBzZXJ2ZXI="
-CALLS = [("call_paris", "get_weather", {"city": "Paris"}), ("call_tokyo", "get_time", {"zone": "Asia/Tokyo"})]
+CALLS = [("call_paris4Xq", "get_weather", {"city": "Paris"}), ("call_tokyo7Kd", "get_time", {"zone": "Asia/Tokyo"})]
 TOKENS_IN, TOKENS_OUT = 42, 11
 FAILURE = "The server had an error."
 

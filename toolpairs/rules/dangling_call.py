@@ -91,6 +91,7 @@ class DanglingCalls(Check):
 
     def other_fixes(self, context: Context, fault: Fault) -> Iterator[Fix]:
         t = context.transcript
+        yield from restoring.half(context, fault.piece, is_sure=False)
         if fault.tolerated:
             yield mark_unknown
         if t.format.takes_text_for(t.partner(fault.piece)):

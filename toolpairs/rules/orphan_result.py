@@ -75,6 +75,7 @@ class OrphanResults(Check):
 
     def other_fixes(self, context: Context, fault: Fault) -> Iterator[Fix]:
         t, pairing, orphan = context.transcript, context.pairing, fault.piece
+        yield from restoring.half(context, orphan, is_sure=False)
         calls = (call for call in pairing.dangling + pairing.pending if call != context.links.get(orphan))
         fitting = (call for call in calls if t.format.can_answer(t.nodes[orphan], t.nodes[call]))
         nearest = nsmallest(_MOST_JOINS, fitting, key=lambda call: abs(call - orphan))

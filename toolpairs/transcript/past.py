@@ -19,6 +19,7 @@ class Recalled:
     position: int  # how many pieces came before the excerpt when it was first seen
     source: str  # such as "request 6"
     cause: str
+    is_sure: bool  # otherwise it may be from another user, whose history was the same so far
 
     def part(self, piece: PieceIndex | None = None) -> Part:
         t, piece = self.excerpt, self.piece if piece is None else piece

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field, replace
 
 from toolpairs.core.nodes import Json
-from toolpairs.core.pieces import USER, PieceIndex
+from toolpairs.core.pieces import USER
 from toolpairs.core.words import joined
 from toolpairs.formats import Format
 from toolpairs.formats.recognition import recognise
@@ -14,7 +14,7 @@ from toolpairs.transcript.transcript import Transcript
 
 from .difference import difference, same_pieces
 from .ledger import Ledger, Sighting
-from .linking import Outline, Thread, claim
+from .linking import Claim, Outline, Thread, claim
 
 __all__ = ["Conversations", "Step", "same_pieces"]
 
@@ -55,9 +55,9 @@ class Conversations:
         """Requests of different senders are never linked."""
         if not t.kinds:
             return Step(number, number)
-        if own := self._continued_by(outline := Outline(t, sender)):
-            pairing, partners = own.ledger.pairing_of(t, outline.prints)
-            step = self._step(own, outline, pairing, partners, number)
+        if found := self._continued_by(outline := Outline(t, sender)):
+            own, fit = found
+            step, pairing = self._step(own, t, outline, fit, number)
             self._unlist(own)
         else:
             own, step, pairing = _Conversation(number, Thread(outline), t.format), Step(number, number), Pairing(t)
@@ -83,7 +83,7 @@ class Conversations:
         t = Transcript(messages, found[0] if found[0].claims(messages[-1]) else own.format)
         request = own.thread.latest
         question = request.prints.plain[request.kinds.rfind(USER)] if USER in request.kinds else 0
-        own.sightings.append(seen := Sighting(step.number, is_answer=True))
+        own.sightings.append(seen := Sighting(step.number, answers=request.starts[-1]))
         outline = Outline(t, question=question)
         own.ledger.learn(Pairing(t, pending=True), prints := outline.prints, seen, len(request.kinds))
         own.thread.answer = {at for at, size in zip(prints.plain, prints.sizes, strict=True) if size}
@@ -103,7 +103,7 @@ class Conversations:
             if own.sightings[0].number <= number:
                 self._unlist(own)
 
-    def _continued_by(self, new: Outline) -> _Conversation | None:
+    def _continued_by(self, new: Outline) -> tuple[_Conversation, Claim] | None:
         candidates = {own for start in new.starts for own in self._by_latest.get(start, [])[-_MOST_WAITING:]}
         candidates.update(own for at in new.telling() for own in self._by_print.get(new.prints.plain[at], ()))
         claims = {own: claim(own.thread, new) for own in candidates if own.thread.latest.owner == new.owner}
@@ -112,29 +112,20 @@ class Conversations:
             return None
         # Conversations that a request only extends are alike so far, but for their answers.
         is_alike = (claims[best].extends and not best.thread.answer) or claims[best].is_a_retry
-        return best if is_alike or list(claims.values()).count(claims[best]) == 1 else None
+        return (best, claims[best]) if is_alike or list(claims.values()).count(claims[best]) == 1 else None
 
     def _step(
-        self,
-        own: _Conversation,
-        outline: Outline,
-        pairing: Pairing,
-        partners: dict[PieceIndex, PieceIndex],
-        number: int,
-    ) -> Step:
+        self, own: _Conversation, t: Transcript, outline: Outline, fit: Claim, number: int
+    ) -> tuple[Step, Pairing]:
+        pairing, partners = own.ledger.pairing_of(t, outline.prints)
         dropped, added = difference(own.thread.latest, outline)
         for seen in own.sightings:
             did = "did not send it back" if seen.is_answer else dropped or "left it out"
             seen.then = f"request {number} {did}"
-        past = replace(own.ledger.past_of(pairing, outline.prints, number), partners=partners)
+        past = own.ledger.past_of(pairing, outline, number, shares_a_random_id=fit.shares_a_random_id)
+        known = replace(past, partners=partners) if past.halves or past.replies or partners else None
         change = joined(", and ", dropped, added) or "has the same messages"
-        return Step(
-            number,
-            own.number,
-            own.sightings[0].number,
-            change,
-            past if past.halves or past.replies or partners else None,
-        )
+        return Step(number, own.number, own.sightings[0].number, change, known), pairing
 
     def _index(self, own: _Conversation, outline: Outline, number: int) -> None:
         plain = outline.prints.plain

@@ -12,6 +12,7 @@ from toolpairs.transcript.pairing import Pairing
 from toolpairs.transcript.past import Past, Recalled
 from toolpairs.transcript.transcript import Transcript
 
+from .linking import Outline
 from .prints import Prints
 
 
@@ -20,8 +21,12 @@ class Sighting:
     """A request or an answer. `then` says what the next request did to it."""
 
     number: int
-    is_answer: bool = False
+    answers: int | None = None  # the print of the whole history that it answers
     then: str = ""
+
+    @property
+    def is_answer(self) -> bool:
+        return self.answers is not None
 
     def __str__(self) -> str:
         return f"{'the answer to ' if self.is_answer else ''}request {self.number}"
@@ -39,10 +44,12 @@ class _Entry:
     thought: int  # how much of its reasoning it has
     seen: Sighting  # the latest that had it
     needed: int  # by the request of this number
+    answers: int | None  # as for the first that had it
 
-    def recalled(self, what: str) -> Recalled:
+    def recalled(self, what: str, *, is_sure: bool) -> Recalled:
         cause = f"{str(self.seen).capitalize()} had {what}; {self.seen.then}."
-        return Recalled(Transcript(self.messages, self.format), self.piece, self.position, str(self.seen), cause)
+        excerpt = Transcript(self.messages, self.format)
+        return Recalled(excerpt, self.piece, self.position, str(self.seen), cause, is_sure)
 
 
 class Ledger:
@@ -64,8 +71,13 @@ class Ledger:
         is_same = all(pairing.call_of.get(result) == call for result, call in partners.items())
         return (pairing, {}) if is_same else (Pairing(t, partners=partners), partners)
 
-    def past_of(self, pairing: Pairing, prints: Prints, number: int) -> Past:
-        t, keys, counts = pairing.transcript, prints.keys, Counter(prints.keys)
+    def past_of(self, pairing: Pairing, outline: Outline, number: int, *, shares_a_random_id: bool) -> Past:
+        t, prints = pairing.transcript, outline.prints
+        keys, counts, starts = prints.keys, Counter(prints.keys), set(outline.starts)
+
+        def is_sure(entry: _Entry, piece: PieceIndex) -> bool:
+            """Two users can have the same history but for random ids. An answer to that history tells of neither."""
+            return shares_a_random_id or prints.has_random_id[piece] or entry.answers in starts
 
         def usable(entries: dict[int, _Entry | None], piece: PieceIndex) -> _Entry | None:
             entry = entries.get(prints.pairs[piece] if entries is self._calls else keys[piece])
@@ -75,7 +87,7 @@ class Ledger:
             return None
 
         halves = {
-            piece: entry.recalled("its result" if t.kinds[piece] == CALL else "its call")
+            piece: entry.recalled("its result" if t.kinds[piece] == CALL else "its call", is_sure=is_sure(entry, piece))
             for piece in (*pairing.dangling, *pairing.orphans)
             if (entry := usable(self._halves, piece) or (t.kinds[piece] == RESULT and usable(self._calls, piece)))
             and not counts[entry.key]
@@ -83,8 +95,8 @@ class Ledger:
         replies, positions = {}, {}
         for piece, _, thought in _spoken(t, prints):
             if entry := usable(self._replies, piece):
-                if entry.thought > thought:
-                    replies[piece] = entry.recalled("its reasoning")
+                if entry.thought > thought and is_sure(entry, piece):
+                    replies[piece] = entry.recalled("its reasoning", is_sure=True)
                 if t.kinds[piece] == REASONING and entry.position + entry.piece != piece:
                     positions[piece] = entry.position + entry.piece
         return Past(halves, replies, positions)
@@ -104,7 +116,7 @@ class Ledger:
                 messages = t.messages[t.owners[start] : t.owners[span[-1]] + 1]
                 within = PieceIndex(piece - start)
                 entries[key] = _Entry(
-                    messages, t.format, within, offset + start, keys[piece], thought, seen, seen.number
+                    messages, t.format, within, offset + start, keys[piece], thought, seen, seen.number, seen.answers
                 )
             elif thought == known.thought or entries is self._halves:
                 known.seen, known.needed = seen, seen.number

@@ -15,9 +15,10 @@ def _fix(what: str, recalled: Recalled, apply: Callable[[Draft, PieceIndex], Non
     return Fix(RESTORE, f"Restore {what} from {recalled.source}", apply)
 
 
-def half(context: Context, piece: PieceIndex) -> list[Fix]:
-    """Return the fix that restores the other half of a lone call or result, if that is known."""
-    if not (context.hindsight and (recalled := context.hindsight.other_half(context.transcript, piece))):
+def half(context: Context, piece: PieceIndex, *, is_sure: bool = True) -> list[Fix]:
+    """Return the fix that restores the other half of a lone call or result. An unsure one is only for choosing."""
+    recalled = context.hindsight.other_half(context.transcript, piece) if context.hindsight else None
+    if not recalled or recalled.is_sure != is_sure:
         return []
     is_call = context.transcript.kinds[piece] == CALL
 
