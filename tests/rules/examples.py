@@ -1,6 +1,7 @@
 """For every check, a request that breaks it alone, and that request as it must be once it is fixed."""
 
 import json
+import math
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -251,6 +252,30 @@ CONTENT = {
     ),
     "MistypedResults": Example(
         "anthropic", claude_gets(content={"celsius": 3}), 2, claude_gets(content='{"celsius": 3}')
+    ),
+    "NonFiniteNumbers": Example(
+        "gemini",
+        put(
+            gemini(ASK, CALL, RESULT),
+            "contents",
+            2,
+            "parts",
+            0,
+            "functionResponse",
+            "response",
+            to={"a": [-math.inf, 1.5]},
+        ),
+        2,
+        put(
+            gemini(ASK, CALL, RESULT),
+            "contents",
+            2,
+            "parts",
+            0,
+            "functionResponse",
+            "response",
+            to={"a": ["-Infinity", 1.5]},
+        ),
     ),
     "MediaInErrors": Example(
         "anthropic",

@@ -1,6 +1,7 @@
 """JSON text to values and back, without changing any value or its spelling on the way."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -40,6 +41,11 @@ def number(text: str) -> float:
         value = _Spelt(value)
         value.text = text
     return value
+
+
+def is_non_finite(value: Any) -> bool:
+    """1e999 is too large for a float, but it is JSON."""
+    return isinstance(value, float) and not math.isfinite(value) and as_text(value)[-1].isalpha()
 
 
 def _integer(text: str) -> float:

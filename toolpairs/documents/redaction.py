@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from toolpairs.core import marks
+from toolpairs.core.json_text import is_non_finite
 from toolpairs.core.nodes import Json, is_json, objects
 from toolpairs.core.pieces import TEXTS
 from toolpairs.formats.any_format import declared_keys, declared_words
@@ -64,7 +65,7 @@ class Redactor:
         return f"key-{self._number(name)}"
 
     def _scalar(self, value: Json, leaf: Leaf) -> Json:
-        if value is None or (isinstance(leaf, Words) and value in leaf):
+        if value is None or is_non_finite(value) or (isinstance(leaf, Words) and value in leaf):
             return value
         if isinstance(value, str):
             return self._text(value, leaf)

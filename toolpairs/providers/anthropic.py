@@ -25,6 +25,7 @@ from toolpairs.rules.tools_not_declared import RunningWithoutWait, UndeclaredSer
 from toolpairs.rules.unknown_field import ClosedSchema, NamedField, keys
 
 from .base import GITHUB, NAMED, QUOTED, STRONG, WEAK, Models, Provider, Requirement, Version, named
+from .everywhere import ONLY_JSON
 
 CLAUDE_DOCS = "https://platform.claude.com/docs/en/"
 _PRESERVED_THINKING = "https://platform.claude.com/docs/build-with-claude/preserved-thinking"
@@ -224,6 +225,7 @@ _MESSAGES = (
             "messages.N.content.M.tool_result.«tool_use_id: Field required»",
         ],
     ),
+    ONLY_JSON,
     Requirement(
         MistypedArguments(),
         STRONG,

@@ -19,6 +19,7 @@ from toolpairs.rules.unknown_field import ResultStatus
 
 from .anthropic import CLAUDE, CLAUDE_DOCS, CLAUDES_OWN, STALE_AFTER_EDIT
 from .base import GITHUB, ID_TEST, NAMED, STRONG, WEAK, Provider, Requirement, named
+from .everywhere import ONLY_JSON
 
 _BOTOCORE = "the service model in the botocore package"
 _PROFILES = "the Bedrock profiles in the pydantic-ai package"
@@ -77,6 +78,7 @@ _CONVERSE = (
         says=["Value at 'messages.N.member.content.M.member.«toolUse.name' failed to satisfy constraint»"],
         survives_gateways=True,
     ),
+    ONLY_JSON,
     Requirement(
         MistypedArguments(),
         STRONG,

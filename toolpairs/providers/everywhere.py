@@ -6,6 +6,7 @@ from toolpairs.rules.dangling_call import DanglingCalls
 from toolpairs.rules.displaced_result import DisplacedResults, ResultsBehindText
 from toolpairs.rules.duplicate_result import DuplicateResults
 from toolpairs.rules.malformed_message import MalformedMessages
+from toolpairs.rules.non_finite_number import NonFiniteNumbers
 from toolpairs.rules.orphan_result import OrphanApprovals, OrphanResults
 from toolpairs.rules.server_tools import DanglingServerCalls, OrphanServerResults
 
@@ -19,5 +20,6 @@ EVERYWHERE = tuple(
 
 REUSED_IDS = Requirement(IdsReused(), WEAK, source=ID_TEST)
 UNPARSABLE = Requirement(UnparsableArguments(), WEAK, source=GITHUB + "vllm-project/vllm/pull/48922")
+ONLY_JSON = Requirement(NonFiniteNumbers(), STRONG, source="the JSON standard, RFC 8259")
 # A framework may convert the halves of a provider-run tool in any way, so a missing one is only suspect.
 SERVER_HALVES = (Requirement(DanglingServerCalls(), WEAK), Requirement(OrphanServerResults(), WEAK))

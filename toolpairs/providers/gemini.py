@@ -18,6 +18,7 @@ from toolpairs.rules.unknown_field import ClosedSchema, NamedField, keys
 from toolpairs.rules.unsupported_role import LackedRoles
 
 from .base import GITHUB, ID_TEST, NAMED, STRONG, WEAK, Models, Provider, Requirement, Version
+from .everywhere import ONLY_JSON
 
 _DOCS = "https://ai.google.dev/gemini-api/docs/"
 
@@ -158,6 +159,7 @@ _IN_ITS_OWN = (
     Requirement(DifferingResults(), STRONG, models=_GEMINI_3, source=_DOCS + "whats-new-gemini-3.5#function-calling"),
     Requirement(ResultsWithoutId(), STRONG, models=_GEMINI_3_5, source=_DOCS + "whats-new-gemini-3.5#function-calling"),
     Requirement(DifferingResults(), WEAK, models=_GEMINI_2),
+    ONLY_JSON,
     Requirement(
         MistypedArguments(optional=True),
         STRONG,

@@ -20,6 +20,7 @@ RULES: dict[str, Rule] = {
         "server_tools",
         "bad_arguments",
         "bad_result",
+        "non_finite_number",
         "bad_tool_name",
         "too_many_calls",
         "content_parts",
