@@ -79,6 +79,7 @@ class Format(ABC):
     # Where things are
     history: ClassVar[str] = "messages"
     history_may_be_text: ClassVar = False  # that stands for one user message
+    takes_one_for_a_list: ClassVar = False  # a single object may stand for the messages, or for a message's parts
     saved_histories: ClassVar[tuple[JsonPath, ...]] = ()  # in a saved answer or state, which is not a request
     parts_key: ClassVar = "content"
     sort_keys: ClassVar = ("type", "role")  # the first that is there says what a message or a part is

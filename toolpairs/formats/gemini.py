@@ -64,11 +64,12 @@ class Gemini(PartsFormat):
     title = "Gemini"
     provider = "gemini"
     history = "contents"
+    takes_one_for_a_list = True
     parts_key = "parts"
     sides: ClassVar[Mapping[str, str]] = {
-        "model": ASSISTANT,
+        **dict.fromkeys(("model", "MODEL"), ASSISTANT),
         "system": SYSTEM,
-        **dict.fromkeys(("user", "function", "tool"), USER),
+        **dict.fromkeys(("user", "USER", "function", "tool"), USER),
     }
     roles: ClassVar[Mapping[str, str]] = {
         SYSTEM: "user",
@@ -117,9 +118,8 @@ class Gemini(PartsFormat):
     example_settings: ClassVar[Node] = {"model": "gemini-2.5-flash"}
 
     def claims(self, message: Node) -> bool:
-        return any(
-            part.get(key) for part in objects(message.get("parts")) for keys in _HOLDERS.values() for key in keys
-        )
+        parts = [own] if isinstance(own := message.get("parts"), dict) else objects(own)
+        return any(part.get(key) for part in parts for keys in _HOLDERS.values() for key in keys)
 
     def resembles(self, body: Node, message: Node) -> bool:
         return "parts" in message

@@ -40,6 +40,9 @@ class PartsFormat(Format):
                 for part in parts:
                     kind, call_id = classify(part, side) if isinstance(part, dict) else (MALFORMED, None)
                     yield kind, index, part, call_id
+            elif parts and isinstance(parts, dict) and self.takes_one_for_a_list:
+                kind, call_id = classify(parts, side)
+                yield kind, index, parts, call_id
             else:
                 yield side if not parts or isinstance(parts, str) else MALFORMED, index, message, None
 
@@ -84,4 +87,6 @@ class PartsFormat(Format):
 
     def _parts_of(self, message: Node) -> list[Json]:
         parts = message.get(self.parts_key) or []
+        if isinstance(parts, dict):
+            return [parts]
         return [self.text_part(self.side(message) or USER, parts)] if isinstance(parts, str) else parts

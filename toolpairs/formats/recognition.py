@@ -23,6 +23,8 @@ def recognise(data: Json) -> tuple[Format, JsonPath] | None:
     for fmt in _ALL:
         if fmt.history_may_be_text and isinstance(dig(data, fmt.history), str) and fmt.setting_path(data, "model"):
             return fmt, (fmt.history,)
+        if fmt.takes_one_for_a_list and isinstance(dig(data, fmt.history, fmt.parts_key), dict | list):
+            return fmt, (fmt.history,)
     return None
 
 
@@ -73,9 +75,8 @@ def format_of(messages: list[Json], body: Node, home: JsonPath) -> Format | None
 
 
 def _is_message(node: Node) -> bool:
-    return (
-        word(node.get("role")) in KNOWN_ROLES or bool(objects(node.get("parts"))) or any(f.claims(node) for f in _ALL)
-    )
+    has_parts = bool(objects(node.get("parts")) or dig(node, "parts", "text"))
+    return word(node.get("role")) in KNOWN_ROLES or has_parts or any(f.claims(node) for f in _ALL)
 
 
 def _is_plain(message: Node) -> bool:

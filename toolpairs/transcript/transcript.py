@@ -84,7 +84,8 @@ class Transcript:
         self.home = home
         self.body: Node = data if home else {}
         history = dig(data, *home)
-        self.messages: list[Json] = [fmt.new_text(USER, history, {})] if isinstance(history, str) else history
+        history = fmt.new_text(USER, history, {}) if isinstance(history, str) else history
+        self.messages: list[Json] = [history] if isinstance(history, dict) else history
         self.kinds, self.owners, self.nodes, self.ids = pieces or read_pieces(fmt, self.messages)
         self._paths: tuple[int, dict[int, JsonPath]] = (-1, {})
         self._nodes: dict[str, list[Json]] = {}
@@ -104,7 +105,7 @@ class Transcript:
 
     def holding(self, messages: list[Json], body: Node | None = None) -> Json:
         """Return data like this transcript's, with another history."""
-        if isinstance(dig(self.data, *self.home), str) and messages == self.messages:
+        if isinstance(dig(self.data, *self.home), str | dict) and messages == self.messages:
             return body or self.data
         return replaced(body or self.data, self.home, messages)
 
