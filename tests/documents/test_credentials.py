@@ -3,9 +3,10 @@ import shlex
 
 import pytest
 
-from tests.conversations import ASK, CALL, RESULT, chat
+from tests.conversations import ASK, CALL, NEXT, RESULT, chat, render
 from tests.documents.files import SOUND, exported, fixed, jsonl
 from toolpairs.formats.conversation import call, result, user
+from toolpairs.transcript.transcript import Transcript
 
 SECRET = "opensesame"  # has no shape, so only its place gives it away
 URL = "https://llm.example/v1/chat/completions"
@@ -121,3 +122,15 @@ def test_a_dataset_with_such_columns_is_no_dump(columns):
     data = jsonl(*[{"messages": SOUND["messages"], **columns}] * 2)
 
     assert fixed(data) == data
+
+
+@pytest.mark.parametrize("write", [lambda state: json.dumps(state).encode(), jsonl], ids=["JSON", "lines"])
+@pytest.mark.parametrize("name", ["langchain", "openai-chat"])
+@pytest.mark.parametrize("own", [{"access_token": SECRET}, {"upload": f"https://example.com/a?signature={SECRET}"}])
+def test_an_agents_state_with_a_key_of_its_own_comes_back_whole(own, name, write):
+    messages = Transcript.of(render([ASK, CALL, NEXT], name)).messages
+
+    state = json.loads(fixed(write({"values": {"messages": messages, **own}, "next": ["tools"]}), "state.jsonl"))
+
+    assert len(state["values"].pop("messages")) == 4
+    assert state == {"values": own, "next": ["tools"]}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from toolpairs.core.errors import RefusedError, UnreadableError
 from toolpairs.core.json_text import dump
+from toolpairs.core.nodes import objects
 from toolpairs.formats.recognition import is_transcript
 
 from .base import REDACTED_LINE, Aside, Document, Reviser, Source, Unread, Writing
@@ -38,7 +39,8 @@ class Dataset(Document):
             return Unread(f"{self.name}, {error}")
         if not record.sources:
             return Unread(f"{self.name}, line {number}: this holds no transcript in a format that toolpairs knows.")
-        if isinstance(record.value, dict) and has_credentials(record.value):  # in a line past those that told the kind
+        # A dump may have its first key in a line past those that told the kind.
+        if has_credentials(objects([record.value]), [slot.transcript for slot in record.slots]):
             requests = requests_in_json(record.value, is_transcript)
             return Capture.of(self.name, [replace(own, line=number) for own in requests]) if requests else record
         return record

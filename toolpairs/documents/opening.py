@@ -30,7 +30,7 @@ from .record import Record
 from .recording import is_recording, requests_in_recording
 from .sessions import agent_of, session_in_json, session_in_lines
 from .single import JsonFile
-from .slots import Slot, slots_in
+from .slots import slots_in
 
 MOST_BYTES = 1 << 30  # of one transcript; a dataset may have any number of lines
 _SAMPLE_LINES = 60
@@ -147,7 +147,7 @@ def _of_lines(file: _File, sample: list[Json]) -> Document | None:
     records = [record for record in sample if record is not ABSENT]
     if 2 * sum(map(is_message, records)) < len(records) or not records:
         rows = [(record, slots) for record in records if (slots := slots_in(record))]
-        if rows and not any(_is_traffic(record, slots) for record, slots in rows):
+        if rows and not any(is_traffic(record, slots) for record, slots in rows):
             return Dataset(file.name, file.lines)
     if any(map(is_message, sample)):
         log = MessageLines(file.name, io.BytesIO(file.whole()).readlines())
@@ -170,10 +170,6 @@ def _of_agent(file: _File, sample: list[Json]) -> Document | None:
     return None
 
 
-def _is_traffic(value: Json, slots: list[Slot]) -> bool:
-    return is_traffic(value, (slot.history for slot in slots))
-
-
 def _with_messages(log: Document) -> Document:
     if next(log.sources(), None) is None:
         raise UnreadableError(f"this {log.kind} has no messages.")
@@ -184,7 +180,7 @@ def _of_json(file: _File, data: Json, *, is_line: bool, indented: bool) -> Docum
     record = Record(file.name, data)
     if len(record.slots) == 1 and is_abridged(record.slots[0].transcript) and (paste := _of_text(file)):
         return paste
-    if record.slots and not _is_traffic(data, record.slots):
+    if record.slots and not is_traffic(data, record.slots):
         return Dataset(file.name, file.lines) if is_line else JsonFile(record, file.whole, indented=indented)
     return _of_traffic(file, load_text(decode(file.whole())))
 

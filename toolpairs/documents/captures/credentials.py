@@ -8,6 +8,8 @@ from toolpairs.core.json_text import dump
 from toolpairs.core.loss import values_in
 from toolpairs.core.nodes import Json, JsonPath, Node, objects, replaced_all, without
 from toolpairs.core.secrets import MASK, is_credential_name, masked, secrets_in, without_secrets
+from toolpairs.formats.recognition import is_request
+from toolpairs.transcript.transcript import Transcript
 
 # The arguments of an SDK call, or a proxy's notes, that say how to send a request and are no part of it.
 _TRANSPORT = re.compile(
@@ -37,16 +39,30 @@ def _has_secret_header(key: str, value: Json) -> bool:
     return any(_SECRET_HEADER.search(str(name).partition(":")[0]) for name in names)
 
 
-def has_credentials(node: Node, depth: int = 3) -> bool:
-    """Say whether keys or headers stand beside a history. Those in a request's own lists are its own."""
-    return any(
-        _has_secret_header(key, value)
-        or (is_credential_name(key) and _is_like_a_key(key, value))
-        or (isinstance(value, str) and value.startswith("http") and "?" in value and _has_key_in_query(value))
-        or (isinstance(value, dict) and depth and key not in _SCHEMA_KEYS and has_credentials(value, depth - 1))
-        for key, value in node.items()
-        if not key.endswith("_credit_token")
+def has_credentials(holders: list[Node], transcripts: list[Transcript]) -> bool:
+    """Say whether the means to send these stand beside them. An agent's state may hold keys for its own tools."""
+    sendable = [t for t in transcripts if not t.format.is_store]
+    has_request = any(is_request(t.body) or t.format.history != "messages" for t in sendable)
+    return bool(sendable) and any(
+        _has_secret_header(key, value) or (has_request and _is_a_key(key, value))
+        for node in holders
+        for key, value in _fields(node)
     )
+
+
+def _fields(node: Node, depth: int = 3) -> Iterator[tuple[str, Json]]:
+    """Those in a request's own lists are its own."""
+    for key, value in node.items():
+        if not key.endswith("_credit_token"):
+            yield key, value
+            if isinstance(value, dict) and depth and key not in _SCHEMA_KEYS:
+                yield from _fields(value, depth - 1)
+
+
+def _is_a_key(name: str, value: Json) -> bool:
+    if isinstance(value, str) and value.startswith("http") and "?" in value and _has_key_in_query(value):
+        return True
+    return is_credential_name(name) and _is_like_a_key(name, value)
 
 
 def _has_key_in_query(url: str) -> bool:

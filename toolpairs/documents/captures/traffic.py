@@ -1,9 +1,9 @@
 """Tells a record of HTTP traffic, a log's record or a trace from a file that merely has other fields."""
 
 import re
-from collections.abc import Iterable
 
-from toolpairs.core.nodes import Json, JsonPath, Node, dig, word
+from toolpairs.core.nodes import Json, Node, dig, word
+from toolpairs.documents.slots import Slot
 
 from .credentials import has_credentials
 
@@ -28,15 +28,15 @@ _OF_A_RECORD = ("msg", "message", "request", "timestamp", "time")
 BATCH_LABELS = ("custom_id", "key", "recordId")  # that name a line for a provider's batch API
 
 
-def is_traffic(record: Json, histories: Iterable[JsonPath]) -> bool:
+def is_traffic(record: Json, slots: list[Slot]) -> bool:
     """Look at the objects on the way to each history."""
-    holders = {path[:length]: None for path in histories for length in range(len(path))}
-    return any(isinstance(node := dig(record, *path), dict) and _is_envelope(node) for path in holders)
+    holders = {slot.history[:length]: None for slot in slots for length in range(len(slot.history))}
+    nodes = [node for path in holders if isinstance(node := dig(record, *path), dict)]
+    return any(map(_is_envelope, nodes)) or has_credentials(nodes, [slot.transcript for slot in slots])
 
 
 def _is_envelope(node: Node) -> bool:
-    is_batch_line = not node.keys().isdisjoint(BATCH_LABELS)
-    return has_credentials(node) or (not is_batch_line and (_is_exchange(node) or _is_logged(node)))
+    return node.keys().isdisjoint(BATCH_LABELS) and (_is_exchange(node) or _is_logged(node))
 
 
 def _is_exchange(node: Node) -> bool:
