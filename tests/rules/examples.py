@@ -124,6 +124,19 @@ PAIRS = {
     "DisplacedResults": Example("openai", chat(ASK, CALL, NEXT, RESULT), 3, chat(ASK, CALL, RESULT, NEXT)),
     "DuplicateResults": Example("openai", chat(ASK, CALL, RESULT, RESULT), 2, chat(ASK, CALL, RESULT)),
     "DistantResults": Example("deepseek", responses(ASK, CALL, NEXT, RESULT), 3, responses(ASK, CALL, RESULT, NEXT)),
+    "ResultsLeftToSort": Example(
+        "openai",
+        render([ASK, CALL, NEXT, RESULT], "pydantic-ai"),
+        3,
+        [
+            *render([ASK, CALL], "pydantic-ai"),
+            {
+                "kind": "request",
+                "parts": [part for own in render([RESULT, NEXT], "pydantic-ai") for part in own["parts"]],
+            },
+        ],
+        "warning",
+    ),
     "OrphanApprovals": Example(
         "other",
         insert({"messages": render([ASK, CALL, RESULT], "vercel-model")}, "messages", at=3, item=APPROVAL),

@@ -13,7 +13,7 @@ from toolpairs.formats.recognition import SAVED_HOMES, could_be
 from toolpairs.providers import LOCAL, OTHER, PROVIDERS, is_among, is_of_known_family, provider_at, speakers
 from toolpairs.providers.base import NAMED, STRONG, Provider, Requirement
 from toolpairs.providers.error_text import read_error
-from toolpairs.providers.everywhere import EVERYWHERE, REUSED_IDS, SERVER_HALVES, UNPARSABLE
+from toolpairs.providers.everywhere import EVERYWHERE, IN_STORES, REUSED_IDS, UNPARSABLE
 from toolpairs.providers.wordings import named_by, worded
 from toolpairs.rules.base import ProviderError, Reach
 from toolpairs.transcript.missing import Missing
@@ -121,7 +121,7 @@ class Target:
             found.append(REUSED_IDS)
         found += PROVIDERS[self.format.provider].after_edits
         if self.format.is_store:
-            found += SERVER_HALVES
+            found += IN_STORES
         return found
 
     def _providers_own(self) -> list[Enforced | None]:

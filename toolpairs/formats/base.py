@@ -111,6 +111,7 @@ class Format(ABC):
     run_ends_with_message: ClassVar = False
     answers_anywhere: ClassVar = False  # a result may stand anywhere after its call
     results_open_the_turn: ClassVar = False  # the user's whole turn answers a batch, with its results first
+    sorts_results_first: ClassVar = False  # its framework usually does, so a result may stand behind the user's text
     takes_later_results: ClassVar = False  # a call that has its result may get another in a later turn
     has_approvals: ClassVar = False  # as pieces beside the calls and results
     reads_alone: ClassVar = True  # a message's pieces don't depend on the messages before it

@@ -61,7 +61,7 @@ class PydanticAI(PartsFormat):
     arguments_type = None
     parts_key = "parts"
     role_key = "kind"
-    # The library merges neighbouring requests and puts their results first.
+    sorts_results_first = True  # `Agent` merges neighbouring requests so, but `direct.model_request` doesn't
     batch = batches(passing=USER + SYSTEM + MALFORMED)
     sides: ClassVar[Mapping[str, str]] = {"request": USER, "response": ASSISTANT}
     roles: ClassVar[Mapping[str, str]] = {

@@ -3,7 +3,7 @@
 from toolpairs.rules.bad_arguments import UnparsableArguments
 from toolpairs.rules.call_ids import EmptyIds, IdsRepeatedInTurn, IdsReused
 from toolpairs.rules.dangling_call import DanglingCalls
-from toolpairs.rules.displaced_result import DisplacedResults, ResultsBehindText
+from toolpairs.rules.displaced_result import DisplacedResults, ResultsBehindText, ResultsLeftToSort
 from toolpairs.rules.duplicate_result import DuplicateResults
 from toolpairs.rules.malformed_message import MalformedMessages
 from toolpairs.rules.non_finite_number import NonFiniteNumbers
@@ -21,5 +21,5 @@ EVERYWHERE = tuple(
 REUSED_IDS = Requirement(IdsReused(), WEAK, source=ID_TEST)
 UNPARSABLE = Requirement(UnparsableArguments(), WEAK, source=GITHUB + "vllm-project/vllm/pull/48922")
 ONLY_JSON = Requirement(NonFiniteNumbers(), STRONG, source="the JSON standard, RFC 8259")
-# A framework may convert the halves of a provider-run tool in any way, so a missing one is only suspect.
-SERVER_HALVES = (Requirement(DanglingServerCalls(), WEAK), Requirement(OrphanServerResults(), WEAK))
+# A framework may mend these as it converts its history, so they are only suspect.
+IN_STORES = tuple(Requirement(own(), WEAK) for own in (DanglingServerCalls, OrphanServerResults, ResultsLeftToSort))

@@ -95,6 +95,7 @@ RULES = [DISPLACED_RESULT, RESULT_NOT_FIRST]
 
 _USER_TURN = re.compile(f"[{USER}{RESULT}{MALFORMED}]*+")
 _REPLY_BEFORE_RESULTS = f"(?<={CALL})[{ASSISTANT}{REASONING}]++(?={RESULT})"
+_RESULTS_BEHIND_TEXT = f"(?<![{USER}{SYSTEM}])[{USER}{SYSTEM}]++{RESULT}[{USER}{SYSTEM}{RESULT}]*+"
 _NOTE_IN_FRONT = "A note was probably put in front of the results."
 
 
@@ -197,6 +198,25 @@ class DistantResults(Check):
                 text = f"The {label(t, result)} is not right after its call in message {t.owners[call]}."
                 fixes = [move([result], end, "Moved the result to right after its call.")]
                 yield Fault(result, text, fixes, _cause(context, result, call))
+
+
+class ResultsLeftToSort(Check):
+    """Results that pair only if the framework moves them before it sends the history."""
+
+    rule = DISPLACED_RESULT
+    stage = Stage.CONTENT
+
+    def suits(self, fmt: Format) -> bool:
+        return fmt.sorts_results_first
+
+    def faults(self, context: Context) -> Iterator[Fault]:
+        t, pairing = context.transcript, context.pairing
+        for stretch in t.stretches(_RESULTS_BEHIND_TEXT):
+            if results := [piece for piece in stretch if piece in pairing.paired]:
+                first, who = results[0], "An agent sorts that out, but a direct request to the model doesn't."
+                fixes = [move(results, PieceIndex(stretch.start - 1), "Moved the result to right after its call.")]
+                cause = _cause(context, first, pairing.paired[first])
+                yield Fault(first, f"The {label(t, first)} stands behind other content. {who}", fixes, cause)
 
 
 class ResultsBehindText(Check):
