@@ -90,6 +90,16 @@ def test_show_opens_a_private_file_that_has_no_header(opened):
     assert KEY not in page
 
 
+def test_show_takes_nan_for_what_it_is(opened):
+    parts = [
+        {"functionCall": {"name": "mean", "args": {}}},
+        {"functionResponse": {"name": "mean", "response": {"of": float("nan")}}},
+    ]
+    contents = [{"role": role, "parts": [part]} for role, part in zip(("model", "user"), parts, strict=True)]
+
+    assert "holds NaN" in whole_text(show(contents).read_text())
+
+
 def test_show_redacts_when_asked(opened):
     assert BODY["messages"][0]["content"] in whole_text(show(BODY).read_text())
     assert BODY["messages"][0]["content"] not in whole_text(show(BODY, redact=True).read_text())

@@ -6,7 +6,7 @@ import webbrowser
 from html import escape
 from pathlib import Path
 
-from toolpairs.core.json_text import dump, load
+from toolpairs.core.json_text import as_text, load_text
 from toolpairs.diagnosis.target import Options
 from toolpairs.documents import Source
 from toolpairs.documents.record import Record
@@ -20,7 +20,7 @@ from .report import build_report
 
 def show_report(t: Transcript, options: Options, *, redact: bool) -> Path | None:
     """The page gets an object that can't be read as its repr."""
-    t = Transcript(load(dump(t.data)), t.format, t.home)
+    t = Transcript(load_text(as_text(t.data)), t.format, t.home)
     source = Source("request.json" if t.home else "messages.json", t, known=options)
     page = build_report(Handover(JsonFile(Record.of(source)), source, Plan(options, redact=redact))).html
     if _is_in_a_notebook():
