@@ -1,7 +1,7 @@
 """A call's id that is repeated, missing or misspelt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 
@@ -15,7 +15,7 @@ from toolpairs.formats.call_ids import signature_in, with_signature
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import OddId, Transcript
 
-from .base import Check, Context, Example, Fault, Rule, named_fix
+from .base import Check, Context, Example, Fault, LocalCheck, Rule, named_fix
 from .shared.calls import label, lacks_id
 from .shared.examples import ASK, FORECAST, LOOK_UP, chat
 
@@ -177,7 +177,7 @@ class OutputsWithoutId(Check):
 
 
 @dataclass(frozen=True)
-class IdSpelling(Check):
+class IdSpelling(LocalCheck):
     """`wanted` says the pattern in words, and may name the `{longest}` id."""
 
     rule = BAD_CALL_ID
@@ -186,10 +186,12 @@ class IdSpelling(Check):
     pattern: str = ""
     longest: int | None = None
 
-    def faults(self, context: Context) -> Iterator[Fault]:
-        t = context.transcript
-        longest = self.longest and ((context.error and context.error.limit) or self.longest)
-        ids = list(filter(None, t.call_ids))
+    def faults(self, context: Context) -> Iterable[Fault]:
+        limit = self.longest and context.error and context.error.limit
+        return context.local_faults(replace(self, longest=limit) if limit else self)
+
+    def faults_in(self, t: Transcript) -> Iterator[Fault]:
+        ids, longest = list(filter(None, t.call_ids)), self.longest
         bad = set(filterfalse(re.compile(self.pattern).fullmatch, ids)) if self.pattern else set()
         if OddId in set(map(type, ids)) or (longest and max(map(len, ids), default=0) > longest):
             bad |= {i for i in ids if isinstance(i, OddId) or (longest and len(i) > longest)}
