@@ -66,9 +66,6 @@ def batches(*, turn: str = SPOKEN, run: str = RESULT + NEUTRAL + MALFORMED, pass
     return re.compile(f"({CALL}[{turn}]*+)({answers})|{RESULT}")
 
 
-ONE_PART_BATCH = re.compile(f"({CALL})({RESULT}?)|{RESULT}")  # where one part holds a call and its result
-
-
 class Format(ABC):
     name: ClassVar[str]
     title: ClassVar[str]

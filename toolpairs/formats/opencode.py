@@ -1,15 +1,14 @@
-"""opencode's messages, in which a call and its result are one part. So there are no orphans."""
+"""opencode's messages."""
 
-from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from toolpairs.core.json_text import as_text
 from toolpairs.core.nodes import Json, Node, dig, word
-from toolpairs.core.pieces import ASSISTANT, CALL, NEUTRAL, REASONING, RESULT, Partner, Piece
+from toolpairs.core.pieces import CALL, NEUTRAL, REASONING, RESULT, Partner
 
-from .base import ONE_PART_BATCH, Fields, Part
+from .base import Fields, Part
 from .content import Content, Media
-from .parts import PartsFormat
+from .one_part import OnePartFormat
 from .structure import ARGUMENTS, FLAG, ID, MIME_TYPES, MODEL, NAME, Shape, Tag, Words, bookkeeping
 
 _ANSWERED = ("completed", "error")
@@ -17,22 +16,20 @@ _STEP_MARKS = ("step-start", "step-finish")
 _KINDS = {"tool": CALL, "reasoning": REASONING, **dict.fromkeys((*_STEP_MARKS, "snapshot", "patch", "retry"), NEUTRAL)}
 
 
-class Opencode(PartsFormat):
+class Opencode(OnePartFormat):
     name = "opencode"
     title = "opencode messages"
     parts_key = "parts"
     is_store = True
     arguments_type = None
-    batch = ONE_PART_BATCH
     fields: ClassVar[Fields] = {
         CALL: {"id": ("callID",), "name": ("tool",), "arguments": ("state", "input")},
         RESULT: {"id": ("callID",), "name": ("tool",)},
     }
-    repeats_calls = True
 
     message_shape = Shape(
         info=bookkeeping("id sessionID parentID time mode agent model providerID path cost tokens finish variant")
-        | Shape("summary error system tools", role=Words(*PartsFormat.sides), modelID=MODEL),
+        | Shape("summary error system tools", role=Words(*OnePartFormat.sides), modelID=MODEL),
         parts=bookkeeping("id sessionID messageID time reason cost tokens snapshot hash model attempt tail_start_id")
         | Shape(
             "text metadata url filename source files name prompt description agent command error",
@@ -68,11 +65,8 @@ class Opencode(PartsFormat):
         kind = _KINDS.get(word(part.get("type")), side)
         return kind, part.get("callID") if kind == CALL else None
 
-    def read(self, messages: list[Json]) -> Iterator[Piece]:
-        for kind, index, node, call_id in super().read(messages):
-            yield kind, index, node, call_id
-            if kind == CALL and _is_answered(node):
-                yield RESULT, index, node, call_id
+    def is_answered(self, part: Node) -> bool:
+        return dig(part, "state", "status") in _ANSWERED
 
     def content(self, kind: str, node: Json) -> list[Content]:
         if kind == RESULT:
@@ -102,27 +96,8 @@ class Opencode(PartsFormat):
         outcome = {"status": "error", "error": text} if failed else {"status": "completed", "output": text}
         return Part(RESULT, call.node | {"state": state | outcome | {"time": {"start": start, "end": start}}}, False)
 
-    def fits(self, kind: str, message: Node) -> bool:
-        return True
-
-    def joins(self, part: Part, neighbour: str, message: Node) -> bool:
-        return self.side(message) == ASSISTANT
-
     def envelope(self, kind: str, like: Node) -> Node:
         return {"info": {"role": self.roles[kind]}}
-
-    def build(self, message: Node, parts: Sequence[Part]) -> Node:
-        kept: list[Part] = []
-        for part in parts:
-            if part.kind != RESULT:
-                kept.append(part)
-            elif kept and kept[-1].kind == CALL and not _is_answered(kept[-1].node):
-                kept[-1] = part
-        return super().build(message, kept)
-
-
-def _is_answered(part: Node) -> bool:
-    return dig(part, "state", "status") in _ANSWERED
 
 
 FORMAT = Opencode()

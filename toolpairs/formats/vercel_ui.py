@@ -1,12 +1,11 @@
-"""The Vercel AI SDK's UI messages, in which a call and its result are one part. So there are no orphans."""
+"""The Vercel AI SDK's UI messages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 from toolpairs.core.json_text import as_text
 from toolpairs.core.nodes import Json, JsonPath, Node, dig, objects, without, word
 from toolpairs.core.pieces import (
-    ASSISTANT,
     CALL,
     NEUTRAL,
     REASONING,
@@ -15,17 +14,15 @@ from toolpairs.core.pieces import (
     SERVER_RESULT,
     Field,
     Partner,
-    Piece,
 )
 
-from .base import ONE_PART_BATCH, Fields, Part
+from .base import Fields, Part
 from .content import Content
-from .parts import PartsFormat
+from .one_part import OnePartFormat
 from .structure import ARGUMENTS, COUNT, FLAG, ID, MODEL, NAME, Shape, Tag, Words, bookkeeping
 from .vercel_model import PLAIN_SHAPE, VercelModel, read_medium
 
 _ANSWERED = ("output-available", "output-error", "output-denied", "result")
-_RESULT_OF = {CALL: RESULT, SERVER_CALL: SERVER_RESULT}
 _INVOCATION = Shape(
     "output result errorText rawInput callProviderMetadata",
     toolCallId=ID,
@@ -51,19 +48,17 @@ _PART = (
 )
 
 
-class VercelUI(PartsFormat):
+class VercelUI(OnePartFormat):
     name = "vercel-ui"
     title = "AI SDK UI messages"
     parts_key = "parts"
     is_store = True
     arguments_type = None
-    batch = ONE_PART_BATCH
     fields: ClassVar[Fields] = {}
-    repeats_calls = True
     text_keys = VercelModel.text_keys
 
     message_shape = bookkeeping("id createdAt") | Shape(
-        "content metadata", role=Words(*PartsFormat.sides), parts=_PART, toolInvocations=_INVOCATION
+        "content metadata", role=Words(*OnePartFormat.sides), parts=_PART, toolInvocations=_INVOCATION
     )
     request_shape = Shape("id trigger messageId", model=MODEL)
     content_keys = frozenset({"role", "parts", "text"})
@@ -80,11 +75,8 @@ class VercelUI(PartsFormat):
             return SERVER_CALL if part.get("providerExecuted") else CALL, _invocation(part).get("toolCallId")
         return {"reasoning": REASONING, "step-start": NEUTRAL}.get(word(part.get("type")), side), None
 
-    def read(self, messages: list[Json]) -> Iterator[Piece]:
-        for kind, index, node, call_id in super().read(messages):
-            yield kind, index, node, call_id
-            if kind in _RESULT_OF and _is_answered(node):
-                yield _RESULT_OF[kind], index, node, call_id
+    def is_answered(self, part: Node) -> bool:
+        return _invocation(part).get("state") in _ANSWERED
 
     def path(self, kind: str, node: Json, field: Field) -> JsonPath | None:
         if not _is_tool(node):
@@ -137,20 +129,8 @@ class VercelUI(PartsFormat):
         )
         return Part(RESULT, part | {"input": part.get("input", {})} | outcome, False)
 
-    def fits(self, kind: str, message: Node) -> bool:
-        return True
-
-    def joins(self, part: Part, neighbour: str, message: Node) -> bool:
-        return self.side(message) == ASSISTANT
-
     def build(self, message: Node, parts: Sequence[Part]) -> Node:
-        kept: list[Part] = []
-        for part in parts:
-            if part.kind not in (RESULT, SERVER_RESULT):
-                kept.append(part)
-            elif kept and _is_tool(kept[-1].node) and not _is_answered(kept[-1].node):
-                kept[-1] = part
-        built = super().build(message, kept)
+        built = super().build(message, parts)
         if "toolInvocations" in built:  # version 4 repeats them
             built["toolInvocations"] = [_invocation(part) for part in objects(built.get("parts")) if _is_tool(part)]
         return built
@@ -164,10 +144,6 @@ def _is_tool(part: Json) -> bool:
 def _invocation(part: Node) -> Node:
     inner = part.get("toolInvocation")
     return inner if isinstance(inner, dict) else part
-
-
-def _is_answered(part: Node) -> bool:
-    return _invocation(part).get("state") in _ANSWERED
 
 
 FORMAT = VercelUI()
