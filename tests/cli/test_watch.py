@@ -84,11 +84,11 @@ def test_fix_shows_its_change(run):
 
 
 def test_python_sdks_litellm_and_langchain_are_served_each_by_its_own_variable(server, tmp_path):
-    (tmp_path / ".env").write_text(f"ANTHROPIC_BASE_URL={server.root}\n")
     key = "a-key-of-no-known-shape"
     environ = {name: value for name, value in os.environ.items() if name.startswith(("LITELLM_LOCAL", "LITELLM_MODE"))}
     environ |= dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"), key)
     environ |= {"OPENAI_BASE_URL": server.url, "GOOGLE_GEMINI_BASE_URL": server.root, "GEMINI_API_BASE": server.url}
+    environ |= {"ANTHROPIC_BASE_URL": server.root}
     with ChatServer() as other, refusing_port() as port:
         environ |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), f"http://127.0.0.1:{port}")
         environ |= {"OPENAI_API_BASE": other.url, "HOME": str(tmp_path)}

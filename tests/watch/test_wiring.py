@@ -107,10 +107,21 @@ def test_one_upstream_serves_clients_that_add_the_version_and_those_that_do_not(
 )
 def test_dotenv_is_heeded_unless_the_environment_beats_it(write, name, command):
     write("app/main.py", "")
-    write(name, "HOST=gateway.invalid\nexport OPENAI_BASE_URL='https://${HOST}/team/v1'  # ours\n")
+    write(
+        name, "OPENAI_API_KEY=dummy\nHOST=gateway.invalid\nexport OPENAI_BASE_URL='https://${HOST}/team/v1'  # ours\n"
+    )
 
     assert destination(wired(command), "OPENAI_BASE_URL", "") == GATEWAY
     assert destination(wired(command, OPENAI_BASE_URL=OTHER), "OPENAI_BASE_URL", "") == OTHER
+
+
+@pytest.mark.parametrize("name", ["OPENAI_BASE_URL", "OPENAI_API_BASE"])
+@pytest.mark.parametrize("own_key", ["", "OPENAI_API_KEY=other"])
+def test_exported_key_never_goes_to_the_address_in_a_dotenv_that_may_not_be_loaded(write, name, own_key):
+    write(".env", f"{name}={GATEWAY}\n{own_key}")
+
+    assert destination(wired(OPENAI_API_KEY="dummy"), name) is None
+    assert destination(wired("node --env-file=.env a.js", OPENAI_API_KEY="dummy"), name, "") == GATEWAY
 
 
 def test_dotenvs_that_disagree_are_left_to_the_command(write):

@@ -5,12 +5,19 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from io import StringIO
 from pathlib import Path
+from typing import NamedTuple
 
 from dotenv import dotenv_values
 
-Dotenvs = Mapping[str, Mapping[str, str | None]]  # the values in each, by its path
-
 _NAMES = (".env", ".env.local", ".env.development", ".env.development.local")
+
+
+class Dotenv(NamedTuple):
+    values: Mapping[str, str | None]
+    is_named: bool  # by the command
+
+
+Dotenvs = Mapping[str, Dotenv]  # by its path
 
 
 def dotenvs_of(command: Sequence[str], folder: Path) -> Dotenvs:
@@ -21,9 +28,9 @@ def dotenvs_of(command: Sequence[str], folder: Path) -> Dotenvs:
         folder / word.partition(":")[0].replace(".", "/") for word in command if re.fullmatch(r"\w[\w.:]*", word)
     ]
     starts = [folder, *modules, *(path.parent for path in (*files, *modules))]
-    paths = [path for path in files if re.search(r"\.env(\.|$)", path.name)]
-    paths += (path for start in filter(os.path.isdir, starts) for path in _nearest(start.resolve()))
-    return {str(path): _values_in(path) for path in dict.fromkeys(map(Path.resolve, paths))}
+    named = [path.resolve() for path in files if re.search(r"\.env(\.|$)", path.name)]
+    near = [path.resolve() for start in filter(os.path.isdir, starts) for path in _nearest(start.resolve())]
+    return {str(path): Dotenv(_values_in(path), path in named) for path in dict.fromkeys([*named, *near])}
 
 
 def _nearest(start: Path) -> Iterator[Path]:

@@ -8,7 +8,7 @@ from urllib.parse import SplitResult
 
 from toolpairs.core.words import joined
 
-from .dotenvs import Dotenvs
+from .dotenvs import Dotenv, Dotenvs
 from .routes import LOOPBACK, VERSION, Route, address
 
 OPENAI = "https://api.openai.com/v1"
@@ -23,6 +23,10 @@ class Variable:
     version: str = ""  # that some of its clients leave out
     hides: tuple[str, ...] = ()  # variables that some client reads only while this one is unset
     keys: tuple[str, ...] = ()  # the variables of its vendor's key
+
+    @property
+    def key_names(self) -> tuple[str, ...]:
+        return self.keys or (re.sub("(API_BASE|API_URL|ENDPOINT)$", "API_KEY", self.name),)
 
 
 ANTHROPIC = Variable(
@@ -60,7 +64,11 @@ def routes_of(
         """Each value that a variable may have for the command, with its source."""
         if environ.get(name, "").strip():
             return {environ[name]: ""}
-        return {value: source for source, values in dotenvs.items() if (value := values.get(name))}
+        return {value: source for source, file in dotenvs.items() if (value := file.values.get(name))}
+
+    def is_loaded(file: Dotenv, keys: tuple[str, ...]) -> bool:
+        """A program that has its key without the file may never load it, and so never send that key to its address."""
+        return file.is_named or (any(map(file.values.get, keys)) and not any(map(environ.get, keys)))
 
     for variable in VARIABLES:
         found = settings(variable.name)
@@ -70,6 +78,10 @@ def routes_of(
             yield to_upstream(variable, upstream)
         elif len(found) > 1:
             yield Unwatched(variable.name, f"{' and '.join(found.values())} disagree; export the one that counts")
+        elif any(source and not is_loaded(dotenvs[source], variable.key_names) for source in found.values()):
+            yield Unwatched(
+                variable.name, f"the command may not load {''.join(found.values())}; export it if it counts"
+            )
         elif not found and (hidden := next(filter(settings, variable.hides), None)):
             yield Unwatched(variable.name, f"setting it would hide {hidden}")
         elif not (found or is_known or any(map(settings, variable.keys))):
