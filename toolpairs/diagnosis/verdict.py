@@ -60,7 +60,7 @@ def as_printed(diagnosis: Diagnosis) -> str:
     for finding in errors[:_MOST_PRINTED]:
         lines += [f"  error   {finding.rule} at {finding.path}", f"          {finding.text}"]
         if finding.cause:
-            lines.append(f"          Likely cause: {finding.cause}")
+            lines.append(f"          {finding.cause_title}: {finding.cause}")
     if len(errors) > _MOST_PRINTED:
         lines.append(f"  and {len(errors) - _MOST_PRINTED:,} more")
     return "\n".join(map(printable, lines))

@@ -55,9 +55,11 @@ def opens_with_a_result(text: str) -> bool:
 
 def split(text: str) -> list[str | Half]:
     """Part a text into its tags and what is around them."""
+    if "<tool_" not in text:
+        return [text]
     segments: list[str | Half] = []
     position, may_open_in_thought = 0, not opens_with_a_result(text)
-    for match in _MARKUP.finditer(text) if "<tool_" in text else ():
+    for match in _MARKUP.finditer(text):
         if match["end_of_thought"] and may_open_in_thought:  # a chat template may have written the `<think>`
             segments, position, may_open_in_thought = [], 0, False
         elif (match["tag"] or match["unclosed"]) and not _is_mention(match):

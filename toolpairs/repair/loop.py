@@ -102,10 +102,8 @@ def _due(revision: Revision, strategy: Strategy, tried: set[tuple[Requirement, O
             return False
         if not (found.is_error or (revision.parent and found.enforced.is_eager)):
             return False
-        if (requirement, origin := revision.origin(found.fault.piece)) in tried or (
-            found.rule,
-            origin,
-        ) in revision.first.left:
+        origin = revision.origin(found.fault.piece)
+        if (requirement, origin) in tried or (found.rule, origin) in revision.first.left:
             return False
         if found.is_error and strategy.mends_every_error:
             return True

@@ -216,8 +216,9 @@ class _Search:
 
     def in_nameless_calls(self) -> Iterator[Doubt]:
         t = self.t
-        names = t.column(CALL, "name")
-        for call in () if all(names) else compress(t.calls, map(not_, names)):
+        if all(names := t.column(CALL, "name")):
+            return
+        for call in compress(t.calls, map(not_, names)):
             path = t.format.path(CALL, t.nodes[call], "name") or ()
             if len(path) > 1 and word(dig(t.nodes[call], *path[:-1])):
                 yield Doubt(t.path(call), f"This call has its name in a place {self.unknown}.", t.owners[call])

@@ -69,21 +69,33 @@ def understood(data: Any, options: Options | None = None, *, reads_all: bool = F
     def examined(t: Transcript) -> Diagnosis:
         return Diagnosis(t, Target(t.format)) if options is None else diagnose(t, options)
 
-    starts_with_objects = isinstance(data, list) and not set(map(type, data[:8])) <= {dict}
-    if not (reads_all or starts_with_objects) and (found := recognise(data)):
-        t = Transcript(data, *found)
-        if _are_plain(map(t.message, t.where(MALFORMED))) and not (diagnosis := examined(t)).doubts:
-            faulty = [t.message(own.fault.piece) for own in diagnosis.found] if options else []
-            if not faulty or _are_plain([*faulty, t.holding([])]):
-                return Given(diagnosis)
+    plain = None if reads_all or _starts_with_objects(data) else _examined_as_json(data, examined)
+    if plain and not plain.doubts and (options is None or _has_plain_faults(plain)):
+        return Given(plain)
     dump = Dump(data)
-    diagnosis = examined(_transcript_of(dump))
+    diagnosis = plain if plain and dump.was_plain else examined(_transcript_of(dump))
     diagnosis.refuse_doubts()
     if dump.was_plain:
         return Given(diagnosis)
     odd = [own.fault.piece for own in diagnosis.found if not own.rule.is_pairing] if options else []
     _refuse_strangers(dump, diagnosis.transcript, odd)
     return Given(diagnosis, dump)
+
+
+def _starts_with_objects(data: Any) -> bool:
+    return isinstance(data, list) and not set(map(type, data[:8])) <= {dict}
+
+
+def _examined_as_json(data: Any, examined: Callable[[Transcript], Diagnosis]) -> Diagnosis | None:
+    if not (found := recognise(data)):
+        return None
+    t = Transcript(data, *found)
+    return examined(t) if _are_plain(map(t.message, t.where(MALFORMED))) else None
+
+
+def _has_plain_faults(diagnosis: Diagnosis) -> bool:
+    t = diagnosis.transcript
+    return not diagnosis.found or _are_plain([*(t.message(own.fault.piece) for own in diagnosis.found), t.holding([])])
 
 
 def _are_plain(nodes: Iterable[Json]) -> bool:
