@@ -93,3 +93,12 @@ def test_a_trimmed_call_is_a_loss_though_it_had_no_arguments():
     body = chat(call("call_1", "ring_the_bell"), result("call_1", "ring_the_bell", ""), NEXT)
 
     assert [change.lost for change in fix(body, keep_messages=1).changes] == [True]
+
+
+def test_a_message_that_the_writer_skips_is_found_lost(monkeypatch):
+    copy = Written._copy
+    monkeypatch.setattr(Written, "_copy", lambda self, start, stop: copy(self, start or 1, stop))
+
+    changes = fix(chat(ASK, REPLY, user("And here?"), CALL, NEXT)).changes
+
+    assert [change.index for change in changes if change.lost] == [0]

@@ -139,3 +139,13 @@ def test_a_foreign_history_beside_a_known_one_is_named():
     states = verdicts(json.dumps({"task": [{"role": "user", "content": "Hi"}], "agent": {"turns": theirs}}).encode())
 
     assert states == ["sound", "input, agent.turns: this holds no transcript in a format that toolpairs knows."]
+
+
+@pytest.mark.parametrize("index", [0, 255, 256, 699])
+def test_one_strange_message_is_found_wherever_it_stands_in_a_long_history(index):
+    body = put(chat(*[ASK, REPLY] * 350), "messages", index, "invocation", to={"name": "weather", "args": {"day": 1}})
+
+    with pytest.raises(NotUnderstoodError) as refusal:
+        check(body)
+
+    assert [doubt.partition(":")[0] for doubt in refusal.value.doubts] == [f"messages[{index}].invocation"]

@@ -2,7 +2,8 @@ from dataclasses import astuple
 
 import pytest
 
-from tests.conversations import EVERY_FORMAT, damaged, render, seeded
+from tests.conversations import ASK, EVERY_FORMAT, damaged, render, seeded
+from toolpairs.formats.conversation import call, result
 from toolpairs.transcript.pairing import Pairing
 from toolpairs.transcript.transcript import Transcript
 
@@ -23,10 +24,23 @@ def test_asking_for_a_batch_changes_nothing_that_others_read(name, is_read_first
         t = Transcript.of(render(damaged(rng, ids=True), name))
         pairing = Pairing(t)
         before = recorded(pairing if is_read_first else Pairing(t))
-        regular += sum(call not in pairing.batch_at for call in t.calls)
+        regular += sum(own not in pairing.batch_at for own in t.calls)
 
-        for call in rng.sample(t.calls, len(t.calls)):
-            assert call in pairing.batch_of(call).calls
+        for own in rng.sample(t.calls, len(t.calls)):
+            assert own in pairing.batch_of(own).calls
 
         assert recorded(pairing) == before
     assert regular > 10
+
+
+@pytest.mark.parametrize(
+    ("answered", "partners"),
+    [("ab", [0, 1]), ("ba", [1, 0]), ("aab", [0, 1, 2]), ("aba", [0, 2, 1])],
+)
+def test_halves_without_ids_pair_by_name_and_then_in_order(answered, partners):
+    calls = [call("", name) for name in sorted(answered)]
+    t = Transcript.of(render([ASK, *calls, *(result("", name, "Done.") for name in answered)], "gemini"))
+
+    paired = Pairing(t).paired
+
+    assert [t.calls.index(paired[own]) for own in t.where("r")] == partners
