@@ -60,6 +60,7 @@ def noting_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return collapsed
 
 
+_ROOM = 4096  # bytes that orjson keeps for what it returns, however short that is
 _VALUE_START = re.compile(r"\S")
 _DECODER = json.JSONDecoder(parse_float=number, parse_int=_integer, parse_constant=number)
 _NOTING = json.JSONDecoder(
@@ -93,7 +94,8 @@ def dump(value: Any, *, indent: bool = False) -> bytes:
     """Return UTF-8 that ends in a newline."""
     try:
         options = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
-        return orjson.dumps(value, default=lambda spelt: orjson.Fragment(spelt.text), option=options)
+        data = orjson.dumps(value, default=lambda spelt: orjson.Fragment(spelt.text), option=options)
+        return data if len(data) > _ROOM else bytes(memoryview(data))
     except TypeError:  # a big integer, a lone surrogate or deep nesting
         text = _with_spellings(value, indent=2) if indent else _with_spellings(value, separators=(",", ":"))
         return f"{text}\n".encode(errors="backslashreplace")

@@ -65,8 +65,6 @@ class Shelf:
 
     def _put(self, name: tuple[str, bytes], safe: Json, masked: tuple[JsonPath, ...]) -> None:
         if name not in self._held:
-            # Copied, since orjson leaves room to spare in what it returns.
-            name = name[0], bytes(memoryview(name[1]))
             self._held[name] = own = Stored(next(self._numbers), dump(safe) if masked else name[1], masked)
             self._names[own] = name
             self.size += _size_of(name, own)
