@@ -90,13 +90,17 @@ class Splice:
         """Walk the chain and set each parent. Lines preserved by a compaction are linked by a list instead."""
         tree, records = self.tree, self.records
         preserved = set(tree.preserved(records[self.chain[0]]))
-        first = next((index for index in self.chain if tree.is_message(index)), self.chain[0])
+        first = next((index for index in self.chain if index in tree.messages), self.chain[0])
         parent, replayed = records[self.chain[0]].get("parentUuid"), []
         heirs: dict[int, Json] = {}  # what the other children of a removed line descend from
         for index in self.chain:
+            heirs[index] = parent
+            is_touched = index in following or index in self.removed or index in preserved or index == first
+            if not is_touched and records[index].get("parentUuid") == parent:
+                parent = records[index]["uuid"]
+                continue
             new_before = following.pop(None, []) if index == first else []
             own = [] if index in self.removed else [records[index]]
-            heirs[index] = parent
             for at, line in enumerate([*new_before, *own, *following.get(index, ())]):
                 is_own = line is records[index]
                 if index in preserved:
