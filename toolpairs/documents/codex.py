@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from toolpairs.core.nodes import Json, Node, dig, objects, replaced, word
 from toolpairs.core.pieces import Partner
@@ -20,11 +19,6 @@ _HISTORY = ("payload", "replacement_history")
 _METADATA = ("payload", "replacement_history_metadata")
 # Codex sends its own context as user messages too, and those are no turns.
 _CONTEXT = ("<environment_context", "<user_instructions", "<turn_aborted", "<user_shell_command", "# AGENTS.md")
-
-
-class _Item(NamedTuple):
-    line: int
-    message: Json
 
 
 class CodexItems(OpenAIResponses):
@@ -71,7 +65,8 @@ class CodexRollout(LineLog):
         return any("role" in payload or _FORMAT.claims(payload) for payload in objects([record.get("payload")]))
 
     def read(self) -> Iterator[Source]:
-        items: list[_Item] = []
+        items: list[Json] = []
+        lines: list[int] = []  # of each item
         prompts: list[int] = []  # the places of the items that open a turn
         model = ""
         for index, record in self.records.items():
@@ -79,22 +74,18 @@ class CodexRollout(LineLog):
             if kind == "response_item":
                 if _is_prompt(payload):
                     prompts.append(len(items))
-                items.append(_Item(index, payload))
+                items.append(payload)
+                lines.append(index)
             elif kind == "compacted":
-                items = [_Item(index, item) for item in objects(dig(record, *_HISTORY))]
-                prompts = [at for at, item in enumerate(items) if _is_prompt(item.message)]
+                items = objects(dig(record, *_HISTORY))
+                lines, prompts = [index] * len(items), [at for at, item in enumerate(items) if _is_prompt(item)]
             elif kind == "turn_context":
                 model = word(dig(payload, "model")) or model
-            elif (
-                dig(payload, "type") == "thread_rolled_back"
-                and isinstance(turns := dig(payload, "num_turns"), int)
-                and turns > 0
-            ):
-                del items[min(prompts[-turns:], default=len(items)) :], prompts[-turns:]
-        if not any(record.get("type") in ("response_item", "compacted") for record in self.records.values()):
-            return
-        transcript = Transcript([item.message for item in items], _FORMAT)
-        yield self.source(transcript, [item.line for item in items], model=model)
+            elif turns := _turns_rolled_back(payload):
+                end = min(prompts[-turns:], default=len(items))
+                del items[end:], lines[end:], prompts[-turns:]
+        if any(record.get("type") in ("response_item", "compacted") for record in self.records.values()):
+            yield self.source(Transcript(items, _FORMAT), lines, model=model)
 
     def edit(self, source: Source, steps: list[PlacedMessage], edits: LineEdits) -> None:
         indexes = [line - 1 for line in source.lines or ()]
@@ -152,5 +143,11 @@ def _with_metadata(record: Node, placed: list[PlacedMessage], first: int) -> Nod
     )
 
 
+def _turns_rolled_back(event: Json) -> int:
+    turns = dig(event, "num_turns") if dig(event, "type") == "thread_rolled_back" else None
+    return max(turns, 0) if isinstance(turns, int) else 0
+
+
 def _is_prompt(item: Json) -> bool:
-    return dig(item, "role") == "user" and not word(dig(item, "content", 0, "text")).startswith(_CONTEXT)
+    is_users = isinstance(item, dict) and item.get("role") == "user"
+    return is_users and not word(dig(item, "content", 0, "text")).startswith(_CONTEXT)

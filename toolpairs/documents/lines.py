@@ -14,7 +14,7 @@ from toolpairs.core.alignment import out_of_place
 from toolpairs.core.errors import RefusedError, UnreadableError
 from toolpairs.core.json_text import dump
 from toolpairs.core.loss import values_in
-from toolpairs.core.nodes import Json, Node, objects, word
+from toolpairs.core.nodes import Json, Node, word
 from toolpairs.core.words import counted
 from toolpairs.diagnosis.target import Options
 from toolpairs.formats.recognition import recognise
@@ -26,7 +26,7 @@ from toolpairs.transcript.transcript import Transcript
 from .base import OUTER_PART, REDACTED_LINE, Aside, Document, Reviser, Source, Writing
 from .parsing import parse, with_ending_of
 from .redaction import Exemptions, Redactor
-from .repeats import collapsed_by_loading
+from .repeats import collapsed_by_loading, may_repeat_keys
 
 _PASSED_OVER = "this seems to hold a message, in a line of a type that toolpairs doesn't know."
 
@@ -57,8 +57,8 @@ def records_in(lines: list[bytes]) -> tuple[dict[int, Node], list[str], list[str
     damaged, torn = [], []
     for index, line in enumerate(lines):
         try:
-            if not line.isspace():
-                records.update((index, record) for record in objects([parse(line, first_line=index + 1)]))
+            if not line.isspace() and isinstance(record := parse(line, first_line=index + 1), dict):
+                records[index] = record
         except UnreadableError as error:
             if index < len(lines) - 1:
                 damaged.append(str(error))
@@ -140,10 +140,15 @@ class LineLog(Document):
                 "`--to openai-chat` exports the repaired history by itself."
             )
         yield from asides
-        for index in edits.records:
-            for change in collapsed_by_loading(self.lines[index], self.records[index]):
-                yield Aside(revised[0][0], replace(change, path=f"line {index + 1}, {change.path}"))
+        yield from (Aside(revised[0][0], change) for change in self._collapsed(list(edits.records)))
         yield b"".join(written.lines)
+
+    def _collapsed(self, rewritten: list[int]) -> Iterator[Change]:
+        lines, records = [self.lines[index] for index in rewritten], [self.records[index] for index in rewritten]
+        if may_repeat_keys(b"".join(lines), records):
+            for index, line, record in zip(rewritten, lines, records, strict=True):
+                for change in collapsed_by_loading(line, record):
+                    yield replace(change, path=f"line {index + 1}, {change.path}")
 
     def written(self, revise: Reviser) -> Writing:
         if self._array is None:
@@ -167,28 +172,32 @@ class LineLog(Document):
 
     def _edited(self, edits: LineEdits) -> Self:
         own_lines = {id(self.records[index]): self.lines[index] for index in edits.records}
+        old_records = list(map(self.records.get, range(len(self.lines))))
         lines: list[bytes] = []
-        records: dict[int, Node] = {}
-        for index in range(-1, len(self.lines)):
-            if index >= 0 and index not in edits.records:
-                if index in self.records:
-                    records[len(lines)] = self.records[index]
-                lines.append(self.lines[index])
-            if index in edits.records or index in edits.after:
-                for record in objects([edits.records.get(index), *edits.after.get(index, ())]):
+        records: list[Node | None] = []
+        done = 0
+        for index in [*sorted({*edits.records, *edits.after}), len(self.lines)]:
+            kept, done = slice(done, index if index in edits.records else index + 1), index + 1
+            lines += self.lines[kept]
+            records += old_records[kept]
+            for record in (edits.records.get(index), *edits.after.get(index, ())):
+                if isinstance(record, dict):
                     if lines and not lines[-1].endswith(b"\n"):
                         lines[-1] += b"\n"
-                    line = own_lines.get(id(record)) or with_ending_of(self.lines[max(index, 0)], dump(record))
-                    records[len(lines)] = record
-                    lines.append(line.removeprefix(BOM_UTF8).rstrip(b"\n") + b"\n")
-        return type(self)(self.name, lines, records)
+                    if line := own_lines.get(id(record)):
+                        lines.append(line.removeprefix(BOM_UTF8).rstrip(b"\n") + b"\n")
+                    else:
+                        lines.append(with_ending_of(self.lines[max(index, 0)], dump(record)))
+                    records.append(record)
+        return type(self)(self.name, lines, {index: own for index, own in enumerate(records) if own is not None})
 
     def _reads_as(self, sources: list[Source], repairs: dict[int, Repair]) -> bool:
         """Say whether this log holds the histories that were promised."""
         promised = [repairs[id(own)].transcript if id(own) in repairs else own.transcript for own in sources]
         promised = [t for t in promised if t.messages]
         found = [own.transcript for own in self._sources if own.transcript.messages]
-        return sorted(map(_outline, found)) == sorted(map(_outline, promised))
+        is_same = [t.messages for t in found] == [t.messages for t in promised]
+        return is_same or sorted(map(_outline, found)) == sorted(map(_outline, promised))
 
     def redacted(self, error: str | None = None) -> Self:
         times = sorted({word(record.get("timestamp")) for record in self.records.values()})

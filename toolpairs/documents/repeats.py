@@ -1,10 +1,13 @@
 """An object that repeats a key keeps only the last value once it is written again. That is listed as a change."""
 
+import re
+
 from toolpairs.core.json_text import Collapsed, decode, dump, load_text
 from toolpairs.core.nodes import Json, JsonPath, spell
 from toolpairs.repair.revision import Change
 
 REPEATED_KEY = "repeated-key"  # stands for the rule in its changes
+_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 
 
 def collapsed_in(value: Json, path: JsonPath = ()) -> list[Change]:
@@ -20,8 +23,10 @@ def collapsed_in(value: Json, path: JsonPath = ()) -> list[Change]:
     return found
 
 
+def may_repeat_keys(text: bytes, value: Json) -> bool:
+    """Each key has its colon, so a value that has lost one has fewer than its text. An escaped colon hides that."""
+    return text.count(b":") != dump(value).count(b":") or bool(_ESCAPED_COLON.search(text))
+
+
 def collapsed_by_loading(text: bytes, value: Json) -> list[Change]:
-    """Each key has its colon, so the slow reading is needed only if the value has fewer than its text."""
-    if text.count(b":") == dump(value).count(b":") and b"\\u003" not in text:
-        return []
-    return collapsed_in(load_text(decode(text)))
+    return collapsed_in(load_text(decode(text))) if may_repeat_keys(text, value) else []
