@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 MASK = "***"
@@ -65,13 +66,18 @@ def is_credential_name(name: str) -> bool:
     return len(name) < 100 and bool(_CREDENTIAL_NAME.fullmatch(name))
 
 
+@cache
+def _by_shape() -> list[tuple[str, re.Pattern[str]]]:
+    patterns = [*_SHAPES.items(), *(("a key in a URL", query) for query in _QUERIES)]
+    return [(what, re.compile(pattern)) for what, pattern in patterns]
+
+
 def secrets_in(text: str, *, by_name: bool = True) -> list[Secret]:
     """Find the credentials in any text, JSON included. `by_name` adds whatever is assigned to a credential's name."""
-    patterns = [*_SHAPES.items(), *(("a key in a URL", query) for query in _QUERIES)]
     found = [
         Secret(what, *match.span(match.lastindex or 0))
-        for what, pattern in patterns
-        for match in re.finditer(pattern, text)
+        for what, pattern in _by_shape()
+        for match in pattern.finditer(text)
     ]
     if by_name:
         found += _assigned(text)
@@ -86,10 +92,10 @@ def secrets_in(text: str, *, by_name: bool = True) -> list[Secret]:
 
 def _assigned(text: str) -> Iterator[Secret]:
     lowered = text.encode("ascii", "replace").lower().decode()  # unlike str.lower, this keeps every position
-    for ending in _PASSWORD_ENDINGS:
+    for ending in filter(lowered.__contains__, _PASSWORD_ENDINGS):
         for match in re.finditer(f"{ending}(?:{_ASSIGNED_PASSWORD})", lowered):
             yield Secret("a password", *match.span(match.lastindex or 0))
-    for ending in _NAME_ENDINGS:
+    for ending in filter(lowered.__contains__, _NAME_ENDINGS):
         for match in re.finditer(ending + _ASSIGNED, lowered):
             name = re.search(r"[\w -]{0,40}\Z", text[max(match.start() - 40, 0) : match.start() + len(ending)])
             if name and is_credential_name(name[0]):

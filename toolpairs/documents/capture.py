@@ -38,14 +38,17 @@ class Capture(Document):
         """What is no traffic is a transcript that someone printed, whose messages stay as they are."""
         entries: list[Source | Unread] = []
         conversations = Conversations()
+        harmless: set[bytes] = set()
         for number, request in enumerate(requests, 1):
             line = f"line {request.line}" if request.line and (request.line > 1 or request.problem) else ""
             number = number if request.number is None else request.number
             place = joined(", ", f"request {number}" if request.number or (number and len(requests) > 1) else "", line)
-            entry = _unread(name, place, request) if request.problem else _source(name, place, request, is_traffic)
-            if isinstance(entry, Source) and len(requests) > 1 and not entry.is_elided:
-                entry = _linked(entry, request, number, conversations)
-            entries.append(entry)
+            if request.problem:
+                entries.append(_unread(name, place, request))
+                continue
+            source = _source(name, place, request, is_traffic, harmless)
+            is_linked = len(requests) > 1 and not source.is_elided
+            entries.append(_linked(source, request, number, conversations) if is_linked else source)
         capture = cls(name, entries)
         if mended := [own.number for own in requests if own.is_mended]:
             capture.notes.append(
@@ -93,9 +96,9 @@ def _unread(name: str, place: str, request: Captured) -> Unread:
     return Unread(joined(" ", f"{joined(', ', name, place)}: {request.problem}", answer))
 
 
-def _source(name: str, place: str, request: Captured, is_traffic: bool) -> Source:
+def _source(name: str, place: str, request: Captured, is_traffic: bool, harmless: set[bytes]) -> Source:
     t = Transcript.of(request.body)
-    body, dropped, masked = cleaned(t.data, t.home, in_history=is_traffic and not request.taken_out)
+    body, dropped, masked = cleaned(t.data, t.home, in_history=is_traffic and not request.taken_out, harmless=harmless)
     if earlier := request.taken_out:
         dropped, masked = [*earlier.dropped, *dropped], [*earlier.masked, *masked]
     changes = (

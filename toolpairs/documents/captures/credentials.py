@@ -75,10 +75,13 @@ def _is_like_a_key(name: str, value: Json) -> bool:
     return any(not _EVERYDAY_NAME.fullmatch(name) or KEY_LIKE.search(text) for text in texts)
 
 
-def cleaned(body: Json, home: JsonPath, *, in_history: bool) -> Cleaned:
-    """Within the history only what has the shape of a key is masked, since there any name may be a tool's own."""
+def cleaned(body: Json, home: JsonPath, *, in_history: bool, harmless: set[bytes] | None = None) -> Cleaned:
+    """Within the history only what has the shape of a key is masked, since there any name may be a tool's own.
+
+    `harmless` gathers the settings that had no credential, so that the same tools are searched only once in a file.
+    """
     dropped = [key for key in body if _TRANSPORT.fullmatch(key) or is_credential_name(key)] if home else []
-    found = dict(_credentials(without(body, str(home[0])), ())) if home else {}
+    found = _in_settings(without(body, str(home[0])), set() if harmless is None else harmless) if home else {}
     echoes = {own.value for path in found for own in values_in(_at(body, path)) if len(str(own.value)) >= SHORTEST_ECHO}
     masks = {path: value for path, value in found.items() if path[0] not in dropped}
     if in_history:
@@ -92,6 +95,14 @@ def _at(node: Json, path: JsonPath) -> Json:
     for key in path:
         node = node[key]
     return node
+
+
+def _in_settings(settings: Node, harmless: set[bytes]) -> dict[JsonPath, str]:
+    names = {key: dump([key, value]) for key, value in settings.items() if key not in ("name", "value")}
+    found = dict(_credentials({key: own for key, own in settings.items() if names.get(key) not in harmless}, ()))
+    holders = {path[0] for path in found}
+    harmless.update(name for key, name in names.items() if key not in holders)
+    return found
 
 
 def _credentials(node: Json, path: JsonPath, is_secret: bool = False) -> Iterator[tuple[JsonPath, str]]:
