@@ -7,7 +7,7 @@ import string
 import pytest
 
 from tests.chat_server import VENDORS, sse
-from tests.conversations import ROUNDS, render, seeded
+from tests.conversations import ROUNDS, damaged, render, seeded
 from tests.documents.files import exported, jsonl, records, verdicts
 from tests.vendors.reply import CALLS
 from toolpairs.apis import APIS
@@ -15,6 +15,7 @@ from toolpairs.core.errors import UnreadableError
 from toolpairs.diagnosis.target import Options
 from toolpairs.documents import open_bytes
 from toolpairs.documents.conversations import Conversations
+from toolpairs.documents.conversations.prints import Printer, prints_of
 from toolpairs.export.handover import Handover
 from toolpairs.export.plan import Plan
 from toolpairs.export.summary import snippet
@@ -297,6 +298,31 @@ def test_what_is_restored_is_redacted_and_masked_like_the_rest():
     assert snippet(masked) is None
 
 
+@pytest.mark.parametrize("name", APIS)
+def test_prints_that_are_taken_over_from_an_earlier_request_are_the_same(name):
+    printer = Printer()
+    for number, rng in enumerate(seeded(ROUNDS)):
+        script = damaged(rng)
+        for attempt in range(4):
+            t = Transcript.of(render([ASK, *script[: rng.randint(1, len(script))]], name))
+
+            assert printer.prints_of(t, 4 * number + attempt) == prints_of(t)
+
+
+def test_a_sliding_window_of_ambiguous_calls_is_let_go():
+    linked, sizes = Conversations(), []
+    for number in range(1, 61):
+        twice = [call("call_0", "page", at=number), result("call_0", "page", f"Page {number}.")] * 2
+        script = [ASK, LOOK_UP, BALANCE, *twice] if number > 1 else [ASK]
+        step = linked.add(Transcript.of(render(script, "openai-chat")), number)
+        linked.answered(step, [])
+        linked.let_go(number - 2)
+        sizes.append(len(linked._of_request[number].ledger._halves._ambiguous))
+
+    assert step.conversation == 1
+    assert sizes[-1] == sizes[3] > 0
+
+
 def test_what_is_still_needed_outlasts_the_request_that_had_it():
     linked = Conversations()
     for number, script in enumerate([[ASK, LOOK_UP, BALANCE], *[[ASK, LOOK_UP, LATER]] * 3], 1):
@@ -306,7 +332,8 @@ def test_what_is_still_needed_outlasts_the_request_that_had_it():
 
     assert [own.source for own in step.past.halves.values()] == ["request 1"]
     linked.let_go(4)
-    assert not any(vars(linked).values())
+    held = vars(linked)
+    assert not any([*vars(held.pop("_printer")).values(), *held.values()])
 
 
 def test_a_compact_export_of_claude_tap_is_read_through_its_references():

@@ -13,8 +13,9 @@ from toolpairs.transcript.past import Past
 from toolpairs.transcript.transcript import Transcript
 
 from .difference import difference, same_pieces
-from .ledger import Ledger, Sighting
+from .ledger import Ledger, Reading, Sighting
 from .linking import Claim, Outline, Thread, claim
+from .prints import Printer, prints_of
 
 __all__ = ["Conversations", "Step", "same_pieces"]
 
@@ -50,22 +51,25 @@ class Conversations:
         self._by_print: dict[int, deque[_Conversation]] = defaultdict(lambda: deque(maxlen=_MOST_CANDIDATES))
         self._by_latest: dict[int, list[_Conversation]] = defaultdict(list)
         self._of_request: dict[int, _Conversation] = {}
+        self._printer = Printer()
 
     def add(self, t: Transcript, number: int, sender: int | None = None) -> Step:
         """Requests of different senders are never linked."""
         if not t.kinds:
             return Step(number, number)
-        if found := self._continued_by(outline := Outline(t, sender)):
+        outline = Outline(t, self._printer.prints_of(t, number), sender)
+        if found := self._continued_by(outline):
             own, fit = found
-            step, pairing = self._step(own, t, outline, fit, number)
+            step, reading = self._step(own, t, outline, fit, number)
             self._unlist(own)
         else:
-            own, step, pairing = _Conversation(number, Thread(outline), t.format), Step(number, number), Pairing(t)
+            own, step = _Conversation(number, Thread(outline), t.format), Step(number, number)
+            reading = Reading(Pairing(t), outline.prints, Sighting(number))
         thread = own.thread
         thread.latest, thread.answer, thread.has_failed = outline, set(), False
         thread.last_restored = max([*step.past.halves, *step.past.replies], default=None) if step.past else None
-        own.format, own.sightings = t.format, [Sighting(number)]
-        own.ledger.learn(pairing, outline.prints, own.sightings[0])
+        own.format, own.sightings = t.format, [reading.seen]
+        own.ledger.learn(reading)
         self._index(own, outline, number)
         self._by_latest[outline.starts[-1]].append(own)
         self._of_request[number] = own
@@ -84,14 +88,15 @@ class Conversations:
         request = own.thread.latest
         question = request.prints.plain[request.kinds.rfind(USER)] if USER in request.kinds else 0
         own.sightings.append(seen := Sighting(step.number, answers=request.starts[-1]))
-        outline = Outline(t, question=question)
-        own.ledger.learn(Pairing(t, pending=True), prints := outline.prints, seen, len(request.kinds))
+        outline = Outline(t, prints := prints_of(t, question))
+        own.ledger.learn(Reading(Pairing(t, pending=True), prints, seen, len(request.kinds)))
         own.thread.answer = {at for at, size in zip(prints.plain, prints.sizes, strict=True) if size}
         own.thread.answer.update(prints.pairs[call] for call in t.calls)
         self._index(own, outline, step.number)
 
     def let_go(self, number: int) -> None:
         """Forget what only the requests up to this one needed."""
+        self._printer.let_go(number)
         for own in {self._of_request.pop(old) for old in [old for old in self._of_request if old <= number]}:
             own.ledger.let_go(number)
             for key in [key for key, latest in own.thread.known.items() if latest <= number]:
@@ -105,7 +110,7 @@ class Conversations:
 
     def _continued_by(self, new: Outline) -> tuple[_Conversation, Claim] | None:
         candidates = {own for start in new.starts for own in self._by_latest.get(start, [])[-_MOST_WAITING:]}
-        candidates.update(own for at in new.telling() for own in self._by_print.get(new.prints.plain[at], ()))
+        candidates.update(own for at in new.telling for own in self._by_print.get(new.prints.plain[at], ()))
         claims = {own: claim(own.thread, new) for own in candidates if own.thread.latest.owner == new.owner}
         best = max(claims, key=lambda own: (claims[own], own.sightings[0].number), default=None)
         if best is None or not claims[best].holds:
@@ -116,20 +121,21 @@ class Conversations:
 
     def _step(
         self, own: _Conversation, t: Transcript, outline: Outline, fit: Claim, number: int
-    ) -> tuple[Step, Pairing]:
+    ) -> tuple[Step, Reading]:
         pairing, partners = own.ledger.pairing_of(t, outline.prints)
+        reading = Reading(pairing, outline.prints, Sighting(number))
         dropped, added = difference(own.thread.latest, outline)
         for seen in own.sightings:
             did = "did not send it back" if seen.is_answer else dropped or "left it out"
             seen.then = f"request {number} {did}"
-        past = own.ledger.past_of(pairing, outline, number, shares_a_random_id=fit.shares_a_random_id)
+        past = own.ledger.past_of(reading, outline, shares_a_random_id=fit.shares_a_random_id)
         known = replace(past, partners=partners) if past.halves or past.replies or partners else None
         change = joined(", and ", dropped, added) or "has the same messages"
-        return Step(number, own.number, own.sightings[0].number, change, known), pairing
+        return Step(number, own.number, own.sightings[0].number, change, known), reading
 
     def _index(self, own: _Conversation, outline: Outline, number: int) -> None:
         plain = outline.prints.plain
-        for piece in range(len(plain)) if own.thread.answer else outline.telling():
+        for piece in range(len(plain)) if own.thread.answer else outline.telling:
             if own not in self._by_print[plain[piece]]:
                 self._by_print[plain[piece]].append(own)
         own.thread.known.update(dict.fromkeys(plain, number))

@@ -52,13 +52,71 @@ class _Entry:
         return Recalled(excerpt, self.piece, self.position, str(self.seen), cause, is_sure)
 
 
-class Ledger:
-    """None stands where one key has meant several things, so that none of them is ever restored."""
+class Reading:
+    """A request or an answer, as a ledger looks at it."""
+
+    def __init__(self, pairing: Pairing, prints: Prints, seen: Sighting, offset: int = 0) -> None:
+        """`offset` is the number of pieces before these, which are then an answer's."""
+        self.pairing, self.prints, self.seen, self.offset = pairing, prints, seen, offset
+        self.transcript = pairing.transcript
+        self.counts = Counter(prints.keys)
+        self.spoken = list(_spoken(self.transcript, prints))
+        self._excerpts: dict[tuple[int, int], list[Json]] = {}  # the calls of one turn share theirs
+
+    def entry(self, piece: PieceIndex, span: PieceRange, thought: int) -> _Entry:
+        t, seen = self.transcript, self.seen
+        start = t.siblings(span.start).start
+        first, last = t.owners[start], t.owners[span[-1]]
+        if (first, last) not in self._excerpts:
+            self._excerpts[first, last] = t.messages[first : last + 1]
+        messages, within, key = self._excerpts[first, last], PieceIndex(piece - start), self.prints.keys[piece]
+        return _Entry(messages, t.format, within, self.offset + start, key, thought, seen, seen.number, seen.answers)
+
+
+class _Table:
+    """Entries by key. Where one key has meant several things, none of them is ever restored."""
 
     def __init__(self) -> None:
-        self._replies: dict[int, _Entry | None] = {}  # by its own key
-        self._halves: dict[int, _Entry | None] = {}  # by the key of the other half
-        self._calls: dict[int, _Entry | None] = {}  # of answers, by the key of their pair
+        self.entries: dict[int, _Entry] = {}
+        self._ambiguous: dict[int, int] = {}  # each key, with the number of the latest request that had it
+
+    def usable(self, key: int, reading: Reading, at: PieceIndex) -> _Entry | None:
+        entry = self.entries.get(key)
+        if key in self._ambiguous:
+            self._ambiguous[key] = reading.seen.number
+        elif entry and entry.format is reading.transcript.format and reading.counts[reading.prints.keys[at]] == 1:
+            entry.needed = reading.seen.number
+            return entry
+        return None
+
+    def note(
+        self, key: int, reading: Reading, at: PieceIndex, piece: PieceIndex, span: PieceRange | None, thought: int = 0
+    ) -> None:
+        """Keep `piece` under a key of the piece `at`, with the messages of a span, or else with its own."""
+        keys, seen = reading.prints.keys, reading.seen
+        known, is_telling = self.entries.get(key), reading.prints.has_random_id[at]
+        is_another = known and (known.key != keys[piece] or (seen.is_answer and not is_telling))
+        if reading.counts[keys[at]] > 1 or key in self._ambiguous or (is_another and not is_telling):
+            self.give_up(key, seen.number)
+        elif not known or is_another or thought > known.thought:
+            self.entries[key] = reading.entry(piece, span or reading.transcript.siblings(piece), thought)
+        elif thought == known.thought:
+            known.seen, known.needed = seen, seen.number
+
+    def give_up(self, key: int, number: int) -> None:
+        self.entries.pop(key, None)
+        self._ambiguous[key] = number
+
+    def let_go(self, number: int) -> None:
+        self.entries = {key: entry for key, entry in self.entries.items() if entry.needed > number}
+        self._ambiguous = {key: latest for key, latest in self._ambiguous.items() if latest > number}
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._replies = _Table()  # by its own key
+        self._halves = _Table()  # by the key of the other half
+        self._calls = _Table()  # of answers, by the key of their pair
 
     def pairing_of(self, t: Transcript, prints: Prints) -> tuple[Pairing, dict[PieceIndex, PieceIndex]]:
         """Where no id tells calls apart, order would give a lost result's call the next one's result."""
@@ -66,84 +124,58 @@ class Ledger:
         partners: dict[PieceIndex, PieceIndex] = {}
         for batch in {pairing.batch_at[call] for call in pairing.dangling}:
             calls = {prints.keys[call]: call for call in batch.calls}
-            known = {result: self._halves.get(prints.keys[result]) for result in batch.run}
+            known = {result: self._halves.entries.get(prints.keys[result]) for result in batch.run}
             partners |= {result: calls[own.key] for result, own in known.items() if own and own.key in calls}
         is_same = all(pairing.call_of.get(result) == call for result, call in partners.items())
         return (pairing, {}) if is_same else (Pairing(t, partners=partners), partners)
 
-    def past_of(self, pairing: Pairing, outline: Outline, number: int, *, shares_a_random_id: bool) -> Past:
-        t, prints = pairing.transcript, outline.prints
-        keys, counts, starts = prints.keys, Counter(prints.keys), set(outline.starts)
+    def past_of(self, reading: Reading, outline: Outline, *, shares_a_random_id: bool) -> Past:
+        t, pairing, starts = reading.transcript, reading.pairing, set(outline.starts)
 
         def is_sure(entry: _Entry, piece: PieceIndex) -> bool:
             """Two users can have the same history but for random ids. An answer to that history tells of neither."""
-            return shares_a_random_id or prints.has_random_id[piece] or entry.answers in starts
-
-        def usable(entries: dict[int, _Entry | None], piece: PieceIndex) -> _Entry | None:
-            entry = entries.get(prints.pairs[piece] if entries is self._calls else keys[piece])
-            if entry and entry.format is t.format and counts[keys[piece]] == 1:
-                entry.needed = number
-                return entry
-            return None
+            return shares_a_random_id or reading.prints.has_random_id[piece] or entry.answers in starts
 
         halves = {
             piece: entry.recalled("its result" if t.kinds[piece] == CALL else "its call", is_sure=is_sure(entry, piece))
             for piece in (*pairing.dangling, *pairing.orphans)
-            if (entry := usable(self._halves, piece) or (t.kinds[piece] == RESULT and usable(self._calls, piece)))
-            and not counts[entry.key]
+            if (entry := self._other_half(reading, piece)) and not reading.counts[entry.key]
         }
         replies, positions = {}, {}
-        for piece, _, thought in _spoken(t, prints):
-            if entry := usable(self._replies, piece):
+        for piece, _, thought in reading.spoken:
+            if entry := self._replies.usable(reading.prints.keys[piece], reading, piece):
                 if entry.thought > thought and is_sure(entry, piece):
                     replies[piece] = entry.recalled("its reasoning", is_sure=True)
                 if t.kinds[piece] == REASONING and entry.position + entry.piece != piece:
                     positions[piece] = entry.position + entry.piece
         return Past(halves, replies, positions)
 
-    def learn(self, pairing: Pairing, prints: Prints, seen: Sighting, offset: int = 0) -> None:
-        """`offset` is the number of pieces before these, which are then an answer's."""
-        t, keys, counts = pairing.transcript, prints.keys, Counter(prints.keys)
+    def _other_half(self, reading: Reading, piece: PieceIndex) -> _Entry | None:
+        entry = self._halves.usable(reading.prints.keys[piece], reading, piece)
+        if entry or reading.transcript.kinds[piece] != RESULT:
+            return entry
+        return self._calls.usable(reading.prints.pairs[piece], reading, piece)
 
-        def note(entries: dict[int, _Entry | None], at: int, piece: PieceIndex, span: PieceRange, thought: int) -> None:
-            key = prints.pairs[at] if entries is self._calls else keys[at]
-            known, is_telling = entries.get(key), prints.has_random_id[at]
-            is_another = known and (known.key != keys[piece] or (seen.is_answer and not is_telling))
-            if counts[keys[at]] > 1 or (key in entries and not known) or (is_another and not is_telling):
-                entries[key] = None
-            elif not known or is_another or thought > known.thought:
-                start = t.siblings(span.start).start
-                messages = t.messages[t.owners[start] : t.owners[span[-1]] + 1]
-                within = PieceIndex(piece - start)
-                entries[key] = _Entry(
-                    messages, t.format, within, offset + start, keys[piece], thought, seen, seen.number, seen.answers
-                )
-            elif thought == known.thought or entries is self._halves:
-                known.seen, known.needed = seen, seen.number
-
+    def learn(self, reading: Reading) -> None:
+        t, pairing, keys, seen = reading.transcript, reading.pairing, reading.prints.keys, reading.seen
         turns = {}
-        for piece, turn, thought in _spoken(t, prints):
+        for piece, turn, thought in reading.spoken:
             turns[piece] = turn
-            note(self._replies, piece, piece, turn, thought)
-            if seen.is_answer and keys[piece] in self._halves:  # the same call once more, whose result is yet to come
-                self._halves[keys[piece]] = None
+            self._replies.note(keys[piece], reading, piece, piece, turn, thought)
+            if seen.is_answer and keys[piece] in self._halves.entries:  # the same call again, with no result yet
+                self._halves.give_up(keys[piece], seen.number)
             if seen.is_answer and t.kinds[piece] == CALL:
-                note(self._calls, piece, piece, turn, 0)
+                self._calls.note(reading.prints.pairs[piece], reading, piece, piece, turn)
         guessed = {own for call in pairing.dangling if not t.ids[call] for own in pairing.batch_at[call].calls}
-        for result, call in (pair for pair in pairing.call_of.items() if pair[1] not in guessed):
-            if (
-                call in turns
-                and t.kinds[result] == RESULT
-                and result not in pairing.duplicates
-                and not is_stub(t, result)
-            ):
-                note(self._halves, call, result, t.siblings(result), 0)
-                note(self._halves, result, call, turns[call], 0)
+        for result, call in pairing.call_of.items():
+            is_sure = call in turns and call not in guessed and result not in pairing.duplicates
+            if is_sure and t.kinds[result] == RESULT and not is_stub(t, result):
+                self._halves.note(keys[call], reading, call, result, None)
+                self._halves.note(keys[result], reading, result, call, turns[call])
 
     def let_go(self, number: int) -> None:
-        for entries in (self._replies, self._halves, self._calls):
-            for key in [key for key, entry in entries.items() if entry and entry.needed <= number]:
-                del entries[key]
+        for table in (self._replies, self._halves, self._calls):
+            table.let_go(number)
 
 
 def _spoken(t: Transcript, prints: Prints) -> Iterator[tuple[PieceIndex, PieceRange, int]]:

@@ -1,6 +1,5 @@
 """Decides whether a request goes on with a conversation. In doubt it doesn't, since it might be another user's."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from toolpairs.core.nodes import dig
 from toolpairs.core.pieces import ASSISTANT, CALL, REASONING, RESULT, SYSTEM, USER
 from toolpairs.transcript.transcript import Transcript
 
-from .prints import prints_of
+from .prints import Prints
 
 _OWNERS = (("user",), ("safety_identifier",), ("metadata", "user_id"))
 _SHORTEST_RESULT = 12  # characters that, under a random id, are proof by themselves
@@ -21,8 +20,8 @@ _SHORTEST_TEXT = 40  # characters that two users are unlikely to have got alike
 class Outline:
     """All that linking needs of a request. It holds none of its text."""
 
-    def __init__(self, t: Transcript, sender: int | None = None, question: int = 0) -> None:
-        self.kinds, self.owners, self.prints = t.kinds, t.owners, prints_of(t, question)
+    def __init__(self, t: Transcript, prints: Prints, sender: int | None = None) -> None:
+        self.kinds, self.owners, self.prints = t.kinds, t.owners, prints
         self.owner = hash((sender, *(as_text(dig(t.body, *path)) for path in _OWNERS)))
         system = (own for own, kind in zip(self.prints.plain, t.kinds, strict=True) if kind == SYSTEM)
         self.prompt = hash((*t.prompt, next(system, 0)))
@@ -37,14 +36,19 @@ class Outline:
         pairs = zip(self.kinds, self.prints.has_random_id, strict=True)
         return all(is_random for kind, is_random in pairs if kind in (CALL, RESULT))
 
-    def telling(self) -> Iterator[int]:
-        """Yield the pieces that were made for this conversation. A greeting is alike for all, so it doesn't count."""
+    @cached_property
+    def telling(self) -> list[int]:
+        """The pieces that were made for this conversation. A greeting is alike for all, so it doesn't count."""
         first_result = self.kinds.find(RESULT) % (len(self.kinds) + 1)
-        for piece, kind in enumerate(self.kinds):
-            is_long = self.prints.sizes[piece] >= _SHORTEST_TEXT
-            is_own = kind in (REASONING, RESULT) or (kind == ASSISTANT and piece > first_result)
-            if self.prints.has_random_id[piece] or (is_long and is_own):
-                yield piece
+        pieces = enumerate(zip(self.kinds, self.prints.sizes, self.prints.has_random_id, strict=True))
+        return [
+            piece
+            for piece, (kind, size, is_random) in pieces
+            if is_random
+            or (
+                size >= _SHORTEST_TEXT and (kind in (REASONING, RESULT) or (kind == ASSISTANT and piece > first_result))
+            )
+        ]
 
 
 class Thread:
@@ -86,7 +90,7 @@ def claim(thread: Thread, new: Outline) -> Claim:
     shared = [at for at, own in enumerate(prints.plain) if own in thread.known]
     anyones = SYSTEM if old.prompt == new.prompt else SYSTEM + USER  # a prompt may be all that names the user
     said = {at for at in shared if at >= after and prints.sizes[at] and new.kinds[at] not in anyones}
-    telling = [at for at in new.telling() if prints.plain[at] in thread.known]
+    telling = [at for at in new.telling if prints.plain[at] in thread.known]
     gained = [at for at in telling if prints.plain[at] not in thread.opening]
     if is_fork and start < len(new.kinds) and new.kinds[start] == RESULT:
         gained = [at for at in gained if at >= after]  # two results for one call are two users'

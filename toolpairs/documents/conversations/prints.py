@@ -9,13 +9,14 @@ import orjson
 
 from toolpairs.core.alignment import common_start
 from toolpairs.core.json_text import as_text
-from toolpairs.core.pieces import CALL, REASONING, RESULT, USER, PieceIndex
+from toolpairs.core.pieces import CALL, REASONING, RESULT, USER, PieceIndex, PieceRange
 from toolpairs.formats.content import UnknownPart
 from toolpairs.transcript.transcript import Transcript
 
 _RANDOM = re.compile(r"[a-z][A-Z]|\d[a-zA-Z]")
 _HEX = re.compile(r"[\da-f]+|[\dA-F]+")
 _UUID4 = re.compile(r"(?<![\da-f])[\da-f]{8}-?[\da-f]{4}-?4[\da-f]{3}-?[89ab][\da-f]{3}")
+_MOST_RECENT = 4  # requests, for an agent and its sub-agents that take turns
 _SHORTEST_RANDOM = 4
 _LONGEST_NAME = 20  # without a digit, a shorter word may be a name in camel case
 
@@ -31,10 +32,44 @@ class Prints(NamedTuple):
     has_random_id: list[bool]
 
 
+class Printer:
+    """Most of a request is as in one shortly before it, and that part has the same prints."""
+
+    def __init__(self) -> None:
+        self._recent: dict[int, tuple[Transcript, Prints]] = {}  # by number, the oldest first
+
+    def prints_of(self, t: Transcript, number: int) -> Prints:
+        shared, prints = 0, Prints([], [], [], [], [])
+        if self._recent:
+            shared, closest = max((_shared_pieces(old, t), own) for own, (old, _) in self._recent.items())
+            old, old_prints = self._recent[closest]
+            prints = Prints._make(column[:shared] for column in old_prints)
+            if 2 * shared > len(old.kinds):  # the new one takes its place
+                del self._recent[closest]
+            elif len(self._recent) >= _MOST_RECENT:
+                del self._recent[next(iter(self._recent))]
+        question = t.kinds.rfind(USER, 0, shared)
+        self._recent[number] = t, _completed(prints, t, prints.plain[question] if question >= 0 else 0)
+        return prints
+
+    def let_go(self, number: int) -> None:
+        self._recent = {own: recent for own, recent in self._recent.items() if own > number}
+
+
+def _shared_pieces(old: Transcript, new: Transcript) -> int:
+    messages = common_start(old.messages, new.messages) if old.format is new.format else 0
+    pieces = new.pieces_in(range(messages)).stop
+    return pieces if (old.kinds[:pieces], old.ids[:pieces]) == (new.kinds[:pieces], new.ids[:pieces]) else 0
+
+
 def prints_of(t: Transcript, question: int = 0) -> Prints:
     """`question` is the print of the last user's piece before these."""
-    prints = Prints([], [], [], [], [])
-    for piece, kind, call_id in zip(t.pieces, t.kinds, t.ids, strict=True):
+    return _completed(Prints([], [], [], [], []), t, question)
+
+
+def _completed(prints: Prints, t: Transcript, question: int) -> Prints:
+    for piece in PieceRange(len(prints.plain), len(t.kinds)):
+        kind, call_id = t.kinds[piece], t.ids[piece]
         content = _content(t, piece)
         name = t.name(piece) if kind == CALL or (kind == RESULT and not call_id) else ""
         plain = hash((kind, call_id, name, content))
