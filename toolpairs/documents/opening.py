@@ -19,7 +19,7 @@ from .base import Document, Unread
 from .capture import Capture
 from .captures import Captured, requests_in_json, requests_in_text
 from .captures.bundles import is_bundle, records_in
-from .captures.traffic import is_traffic
+from .captures.traffic import is_har, is_traffic
 from .databases import refuse_database
 from .dataset import Dataset
 from .lines import LineLog, MessageLines, is_message
@@ -177,6 +177,8 @@ def _with_messages(log: Document) -> Document:
 
 
 def _of_json(file: _File, data: Json, *, is_line: bool, indented: bool) -> Document:
+    if is_har(data):  # most of one is other traffic, in which histories would be slow to look for twice
+        return _of_traffic(file, load_text(decode(file.whole())))
     record = Record(file.name, data)
     if len(record.slots) == 1 and is_abridged(record.slots[0].transcript) and (paste := _of_text(file)):
         return paste

@@ -66,7 +66,13 @@ def _is_message(node: dict[str, Any]) -> bool:
 
 
 def _within(outer: Captured, inner: Captured) -> Captured:
-    url, error = inner.url or outer.url, inner.error or outer.error
-    inner = replace(inner, status=inner.status or outer.status, response=inner.response or outer.response)
-    inner = replace(inner, sender=inner.sender or outer.sender)
-    return replace(inner, url=url, error=error, failed=inner.failed or outer.failed, line=None)
+    return replace(
+        inner,
+        url=inner.url or outer.url,
+        status=inner.status or outer.status,
+        response=inner.response or outer.response,
+        error=inner.error or outer.error,
+        failed=inner.failed or outer.failed,
+        sender=inner.sender or outer.sender,
+        line=None,
+    )

@@ -18,6 +18,7 @@ _URL_KEYS = ("url", "uri", "api_base", "base_url", "endpoint", "upstream_base_ur
 _STATUS_KEYS = ("status", "statusCode", "status_code")
 _BODY_KEYS = ("responseBody", "response_body")
 _ERROR_KEYS = (*_BODY_KEYS, "error", "exception", "error_str")
+_OF_AN_ENVELOPE = {*_URL_KEYS, *_STATUS_KEYS, *_ERROR_KEYS, "response", "headers"}
 _ERROR_FIELDS = ("error", "message", "type", "param", "code", "status", "detail")
 
 _POSTED = re.compile(r"POST (https?://\S++)")
@@ -35,6 +36,8 @@ _ERROR_JSON = re.compile(r'\{\s*+"(?:type": ?"error"|object": ?"error"|error": ?
 
 def from_envelope(envelope: dict[str, Any], known: Captured) -> Captured:
     """`known`, with what one level of an envelope says about the requests inside it."""
+    if envelope.keys().isdisjoint(_OF_AN_ENVELOPE):
+        return known
     response = envelope.get("response")
     reply = response if isinstance(response, dict) else {}
     url = next(filter(None, (public_url(envelope.get(key)) for key in _URL_KEYS)), None)
@@ -53,8 +56,14 @@ def from_envelope(envelope: dict[str, Any], known: Captured) -> Captured:
         known = replace(known, sender=sender)
     if not (url or status or error or answer):
         return known
-    known = replace(known, url=url or known.url, status=status or known.status, response=answer or known.response)
-    return replace(known, error=error or known.error, failed=known.failed or refused or bool(error))
+    return replace(
+        known,
+        url=url or known.url,
+        status=status or known.status,
+        response=answer or known.response,
+        error=error or known.error,
+        failed=known.failed or refused or bool(error),
+    )
 
 
 def from_log(log: str, known: Captured) -> Captured:

@@ -28,6 +28,10 @@ _OF_A_RECORD = ("msg", "message", "request", "timestamp", "time")
 BATCH_LABELS = ("custom_id", "key", "recordId")  # that name a line for a provider's batch API
 
 
+def is_har(value: Json) -> bool:
+    return isinstance(dig(value, "log", "entries", 0, "request", "method"), str)
+
+
 def is_traffic(record: Json, slots: list[Slot]) -> bool:
     """Look at the objects on the way to each history."""
     holders = {slot.history[:length]: None for slot in slots for length in range(len(slot.history))}
