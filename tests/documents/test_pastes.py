@@ -303,3 +303,20 @@ def test_a_framework_that_only_looks_like_a_wire_format_is_not_judged_as_one():
     call = "Call(id='item_2', type='function_call', call_id='c1', name='f', arguments='{}')"
 
     assert read(f"[{said}, {call}]")[0] == "can't tell"
+
+
+@pytest.mark.parametrize("prefix", ["INFO sending ", "2026-05-04 10:00:00 [app] body=", ""])
+@pytest.mark.parametrize("spell", [repr, json.dumps])
+def test_records_that_a_logger_cut_short_stay_apart(prefix, spell):
+    text = spell({"model": "gpt-4o", "messages": [USER, CALLS, TOOL, USER]})
+    for end in range(text.index("tool_call_id"), len(text) - 2):
+        entries = list(open_bytes("input", f"{prefix}{text[:end]}\n".encode() * 3).sources())
+
+        assert len(entries) == 3
+        assert {own.diagnosis(Options()).state for own in entries if isinstance(own, Source)} == {"can't tell"}
+
+
+def test_many_records_that_are_cut_at_one_width_are_no_wrapped_line():
+    line = f"INFO sending {json.dumps({'model': 'gpt-4o', 'messages': [USER, CALLS, TOOL]})[:-8]}\n"
+
+    assert len(diagnoses(line * 300)) == 300

@@ -44,9 +44,10 @@ _ADMISSION = re.compile(
     r"|^(?!.*\b(?:no|not|never|missing|should|without|lacks?)\b).*\b(?:result|response|output)s (?:go )?(?:here|for)\b"
 )
 _ESCAPE = re.compile(
-    r"""\\\\|(?P<json>\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u\{(?P<point>[0-9a-fA-F]{1,5})\}"""
-    r"""|\\(?P<plain>[/`$])|(?P<unknown>\\(?![\n'"abfnrtvxuU0-3]))|(?P<raw>[\0\ud800-\udfff])"""
+    r"""\\(?:\\|(?P<json>u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|u\{(?P<point>[0-9a-fA-F]{1,5})\}"""
+    r"""|(?P<plain>[/`$])|(?![\n'"abfnrtvxuU0-3]))"""
 )
+_NOT_IN_SOURCE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def without_colour(text: str) -> str:
@@ -74,7 +75,7 @@ def text_of(quoted: str, prefix: str = "") -> str:
     if "\\" not in quoted and prefix != "b":
         return quoted[3:-3] if quoted.startswith(('"""', "'''")) else quoted[1:-1]
     if prefix != "r":
-        quoted = _ESCAPE.sub(_respell_escape, quoted)
+        quoted = _NOT_IN_SOURCE.sub(lambda raw: f"\\u{ord(raw[0]):04x}", _ESCAPE.sub(_respell_escape, quoted))
     if prefix == "b":  # Bytes have no Unicode escapes, and Python warns of them.
         quoted = re.sub(r"\\(?:\\|(?=[uU]))", r"\\\\", quoted)
     try:
@@ -92,8 +93,6 @@ def _respell_escape(escape: re.Match[str]) -> str:
             return f"\\U{escape['point']:0>8}"
         case "plain":
             return escape["plain"]
-        case "raw":
-            return f"\\u{ord(escape[0]):04x}"
     return "\\\\"
 
 

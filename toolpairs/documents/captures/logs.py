@@ -24,7 +24,7 @@ _START = re.compile(
     re.VERBOSE,
 )
 _WORTH_PARSING = re.compile(
-    r"role|messages|contents|input|Message|requestBodyValues|call_id|part_kind|gen_ai\.|[\"']human"
+    r"""role|messages|contents|input|Message|requestBodyValues|call_id|part_kind|gen_ai\.|"human|'human"""
 )
 _LOOKS_LIKE_A_REQUEST = re.compile(r"""(?:role|messages|contents)\\?["']? ?[:=]|Message\(""")
 _HISTORY_KEY = re.compile(r"""(?:messages|input|contents)["']?\s*[:=]\s*$""")

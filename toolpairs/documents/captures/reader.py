@@ -29,6 +29,8 @@ _WORDS: dict[str, Any] = {
 }
 _JSON_FRACTION = re.compile(r"-?(?:0|[1-9]\d*)(?=[.eE])(?:\.\d+)?(?:[eE][+-]?\d+)?")
 _LIKE_JSON = re.compile(r'[\s\[{]{0,80}"')
+# JSON Lines: a line that is followed by one that opens alike is a record by itself, even if it is cut short.
+_RECORD = re.compile(r"""(?<![^\n])(\{ ?["']\w++["']:)[^\n]*+(?<!\[)(?=\n\1)""")
 _ENUM = re.compile(r"<[\w.]++: (?:'([^'\\]*+)'|(\d{1,9}))>")
 _ROLE = re.compile(r"(?i)[\w.]*role\w*\.(system|developer|user|assistant|model|tool|function)(?:\.value)?")
 _OPERATORS = frozenset([*"+-*/%|&?!.", "or", "and", "if", "else", "for", "in", "not"])
@@ -55,6 +57,8 @@ class Reader:
         self._awaited: Counter[str] = Counter()  # the closing brackets of the values that are open
         self._is_json = False
         self._next = Token("end", "", 0, 0)
+        self._second: Token | None = None  # the one after the next, once it has been looked at
+        self._limit = len(text)  # of the value
         self.position = 0  # after the last token that was taken
         self.slips: list[int] = []  # where the last value has them
 
@@ -77,24 +81,30 @@ class Reader:
     def _begin(self, start: int) -> None:
         self.position, self.slips = start, []
         self._is_json = bool(_LIKE_JSON.match(self._text, start))
-        self._next = token_at(self._text, start)
+        self._limit = record.end() if (record := _RECORD.match(self._text, start)) else len(self._text)
+        self._next, self._second = token_at(self._text, start), None
+
+    def _token_after(self, token: Token) -> Token:
+        if token.kind != "last" and (following := token_at(self._text, token.end)).start <= self._limit:
+            return following
+        return Token("end", "", token.end, token.end)
 
     def _take(self) -> Token:
         token = self._next
         self.position = token.end
         if token.is_loose:
             self.slips.append(token.start)
-        if token.kind == "last":
-            self._next = Token("end", "", token.end, token.end)
-        else:
-            self._next = token_at(self._text, token.end)
+        self._next, self._second = self._second or self._token_after(token), None
         return token
 
     def _slip(self) -> None:
         self.slips.append(self.position)
 
     def _is_at_key(self) -> bool:
-        return self._next.kind in _KEYS and token_at(self._text, self._next.end).kind == "pair"
+        if self._next.kind not in _KEYS:
+            return False
+        self._second = self._second or self._token_after(self._next)
+        return self._second.kind == "pair"
 
     def _is_on_this_line(self) -> bool:
         return self._text.find("\n", self.position, self._next.start) < 0
@@ -179,8 +189,8 @@ class Reader:
         if self._next.kind in ("end", "close", "comma"):
             self._slip()
             return BrokenOff() if self._next.kind == "end" else Elided("...")
-        kind, text, *_ = self._take()
-        match kind:
+        text = (token := self._take()).text
+        match token.kind:
             case "string" | "last" | "symbol":
                 return text
             case "open":

@@ -1,7 +1,7 @@
 """Splits a printed value into tokens. JSON, Python and JavaScript are nearly one language."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from .literals import ANGLED, COMMENT, DOTS, ELISION, STACK_TRACE, STRING, Elided, Unknown, text_of
 
@@ -11,11 +11,11 @@ _CLOSING_QUOTE = {"“": "”", "\u2018": "\u2019"}
 _FOREIGN_LINE = r"""
     \n[ \t]*+```
   | \n(?=[A-Z\d]|[a-z][\w.]*+[ :]++[^\s'"\[{]|\[[\w-]++[\]:\ ])
-    (?![\w.]++(?:\(|\ \{|=)|(?:new|true|false|null|None|True|False)\b|\[(?:Object|Array)\]|\w++:\ ?\S++\n|[^\n]*,\n)
+    (?![\w.]++(?:\(|\ \{|=)|(?:new|true|false|null|None|True|False)\b|\[(?:Object|Array)\]|\w++:\ ?\S++\n|[^\n{]*,\n)
     (?![^\n{]*+\n\s*+["'{}\]])
 """
 _TOKEN = re.compile(
-    rf"""(?:(?!{_FOREIGN_LINE}){_BLANK})*+(?:
+    rf"""(?:\ ++|(?!{_FOREIGN_LINE}){_BLANK})*+(?:
       (?P<comma>[,;])
     | (?P<label>\[Object:\ null\ prototype\]|<ref\ \*\d++>|new\ (?=[A-Z])|as\ const\b|%(?=\{{)|\\\n)
     | (?P<string>(?P<prefix>[bruf])?(?:{STRING}|“[^”\n]*+”?|\u2018[^\u2019\n]*+\u2019?))
@@ -44,12 +44,15 @@ _BARE_JSON = re.compile(rf'"(\[?\s*+\{{\s*+".{{0,{_LONGEST_LOOSE}}}?[}}\]]\s*+)"
 _LOOSE = re.compile(rf"""(["'])(.{{0,{_LONGEST_LOOSE}}}?)(?<!\\)\1{_VALUE_ENDS}""", re.DOTALL)
 _UNCLOSED_WORD = re.compile(r"""["']([\w-]++)(?=,\n[ \t]++["']\w++["']\ ?:)""")  # as when an id was masked by hand
 _OF_ANOTHER_FIELD = re.compile(r"""(?:role|call_?[iI]d|_calls|_use_id)["']?\ ?[:=]|Message\(|\n\s*+(?:"\w++":|```)""")
+# Where a logger cuts each record short, the next quote that ends a value is in the next record.
+_IN_THE_NEXT_RECORD = re.compile(r"""\n[^\n{]*+\{\ ?["']?\w++["']?\ ?:[^\n}]*+\Z""")
 _SHORTENED = re.compile(rf"""(?:(?!{DOTS}[ }}\])]*+(?:,\s*+(?:\{{|["']\w++["']:)|[}}\])],?$))[^\n])*+{DOTS}?""", re.M)
 _VALUE_GOES_ON = re.compile(r"""[^\n]|\n(?:[ \t]++\S|["'}\]])""")
 _GLUED = re.compile(r"[\w\\{(/@$]")
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     kind: str
     text: str  # of a string, what it says
     start: int
@@ -84,7 +87,8 @@ def _loose_string(text: str, start: int, quote: int) -> Token:
         return Token("string", word[1], start, word.end(), is_loose=True)
     if (bare := _BARE_JSON.match(text, quote)) and '"role"' not in bare[1]:
         return Token("string", bare[1], start, bare.end(), is_loose=True)
-    if (loose := _LOOSE.match(text, quote)) and not _OF_ANOTHER_FIELD.search(loose[2]):
+    loose = _LOOSE.match(text, quote)
+    if loose and not (_OF_ANOTHER_FIELD.search(loose[2]) or _IN_THE_NEXT_RECORD.search(loose[2])):
         try:
             return Token("string", text_of(f"“{loose[2]}”"), start, loose.end(), is_loose=True)
         except ValueError:

@@ -11,19 +11,25 @@ from .dots import is_abridged
 __all__ = ["is_abridged", "with_pastes"]
 
 _SIGN_OF_A_MESSAGE = re.compile(r"role|Message|call_id|parts|additional_kwargs|human|function_call|user_input")
-_LONGEST_PASTE = 1 << 20  # A longer text with whole requests in it is a log, and is not read twice.
+_LONGEST_PASTE = 1 << 20  # characters
 _SAMPLE = 200_000  # characters of a log that are enough to choose how to read it
 
 
 def with_pastes(text: str, requests: list[Captured]) -> list[Captured]:
     """Complete the `requests` that a strict reading found in `text` with what a tolerant one finds."""
     whole = [request for request in requests if not request.problem]
-    if not whole or (len(text) < _LONGEST_PASTE and not any(request.url for request in whole)):
+    if not (whole and _is_a_log(text, whole)):
         pasted = _requests_in(text)
         if pasted and (not whole or _tells_more(pasted, whole)):
             unread = [own for own in requests if own.problem and not any(_covers(found, own) for found in pasted)]
             return sorted(pasted + unread, key=lambda request: request.line or 0)
     return [_as_far_as_printed(request) if request.elided else request for request in requests]
+
+
+def _is_a_log(text: str, whole: list[Captured]) -> bool:
+    """A program wrote it, so a tolerant reading would find no more."""
+    bodies = sum(isinstance(request.body, dict) for request in whole)
+    return len(text) >= _LONGEST_PASTE or bodies > 1 or any(request.url for request in whole)
 
 
 def _requests_in(text: str) -> list[Captured]:

@@ -38,8 +38,11 @@ class _History:
 
 def histories_in(text: str) -> list[Captured]:
     gatherer = _Gatherer(text)
-    for printed in values_in(text):
-        gatherer.take(printed)
+    try:
+        for printed in values_in(text):
+            gatherer.take(printed)
+    except RecursionError:  # in a wrong spelling, each value may seem to lie inside the one before
+        return []
     histories, found = gatherer.finished(), []
     line, counted = 1, 0
     for history, following in zip(histories, [*histories[1:], None], strict=False):

@@ -10,7 +10,7 @@ from ..captures.literals import without_colour
 # What stands before the first brace or repr of a line, or before a bracket that is all the rest of it.
 _LEAD = re.compile(r"""^[^\n{}"']{0,200}?(?=[{}]|\b[A-Z]\w++(?:\(\w++=|\ \{$)|(?<!\S)[\[\]],?$)""", re.MULTILINE)
 _CHANGING = re.compile(r"[a-f\d]*\d[a-f\d]*")  # a time, a counter or an id
-_ESCAPED = re.compile(r"""\\+["']role\\+["']|\\n *role:""")
+_ESCAPED = re.compile(r"""\\(?:["']role\\+["']|n *role:)""")
 _NARROWEST_TERMINAL = 60
 
 

@@ -11,8 +11,9 @@ from ..captures.logs import TRACEBACK
 from ..captures.reader import Reader
 from ..captures.spans import OPENING
 
+_MAY_START = r"""(?=[F\[{("']|(?<!\w)\w*+(?:[.(=:]|\ \{))"""  # spares trying each of the choices all through prose
 _START = re.compile(
-    rf"""
+    rf"""{_MAY_START}(?:
       (?P<traceback>{TRACEBACK})
     | (?<![\w.$])(?:(?=[A-Z]\w{{0,40}}Message)\w++(?:\(|\ \{{)|[\w.]++\((?=\s*+\w++=))
     | {OPENING}
@@ -20,7 +21,7 @@ _START = re.compile(
     | (?P<fields>(?<!\\)["'](?:role|content|tool_calls|tool_call_id|info|parts|model|messages|contents|input)["']\ ?:
         | \brole:\ ["'])
     | (?P<attributes>\b(?:role|content|parts)=["'\[<])
-    """,
+    )""",
     re.VERBOSE,
 )
 
