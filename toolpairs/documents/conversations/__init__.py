@@ -13,7 +13,7 @@ from toolpairs.transcript.past import Past
 from toolpairs.transcript.transcript import Transcript
 
 from .difference import difference, same_pieces
-from .ledger import Ledger, Reading, Sighting
+from .ledger import Ledger, Sighting, Testimony
 from .linking import Claim, Outline, Thread, claim
 from .prints import Printer, prints_of
 
@@ -60,16 +60,16 @@ class Conversations:
         outline = Outline(t, self._printer.prints_of(t, number), sender)
         if found := self._continued_by(outline):
             own, fit = found
-            step, reading = self._step(own, t, outline, fit, number)
+            step, told = self._step(own, t, outline, fit, number)
             self._unlist(own)
         else:
             own, step = _Conversation(number, Thread(outline), t.format), Step(number, number)
-            reading = Reading(Pairing(t), outline.prints, Sighting(number))
+            told = Testimony(Pairing(t), outline.prints, Sighting(number))
         thread = own.thread
         thread.latest, thread.answer, thread.has_failed = outline, set(), False
         thread.last_restored = max([*step.past.halves, *step.past.replies], default=None) if step.past else None
-        own.format, own.sightings = t.format, [reading.seen]
-        own.ledger.learn(reading)
+        own.format, own.sightings = t.format, [told.seen]
+        own.ledger.learn(told)
         self._index(own, outline, number)
         self._by_latest[outline.starts[-1]].append(own)
         self._of_request[number] = own
@@ -89,7 +89,7 @@ class Conversations:
         question = request.prints.plain[request.kinds.rfind(USER)] if USER in request.kinds else 0
         own.sightings.append(seen := Sighting(step.number, answers=request.starts[-1]))
         outline = Outline(t, prints := prints_of(t, question))
-        own.ledger.learn(Reading(Pairing(t, pending=True), prints, seen, len(request.kinds)))
+        own.ledger.learn(Testimony(Pairing(t, pending=True), prints, seen, len(request.kinds)))
         own.thread.answer = {at for at, size in zip(prints.plain, prints.sizes, strict=True) if size}
         own.thread.answer.update(prints.pairs[call] for call in t.calls)
         self._index(own, outline, step.number)
@@ -121,17 +121,17 @@ class Conversations:
 
     def _step(
         self, own: _Conversation, t: Transcript, outline: Outline, fit: Claim, number: int
-    ) -> tuple[Step, Reading]:
+    ) -> tuple[Step, Testimony]:
         pairing, partners = own.ledger.pairing_of(t, outline.prints)
-        reading = Reading(pairing, outline.prints, Sighting(number))
+        told = Testimony(pairing, outline.prints, Sighting(number))
         dropped, added = difference(own.thread.latest, outline)
         for seen in own.sightings:
             did = "did not send it back" if seen.is_answer else dropped or "left it out"
             seen.then = f"request {number} {did}"
-        past = own.ledger.past_of(reading, outline, shares_a_random_id=fit.shares_a_random_id)
+        past = own.ledger.past_of(told, outline, shares_a_random_id=fit.shares_a_random_id)
         known = replace(past, partners=partners) if past.halves or past.replies or partners else None
         change = joined(", and ", dropped, added) or "has the same messages"
-        return Step(number, own.number, own.sightings[0].number, change, known), reading
+        return Step(number, own.number, own.sightings[0].number, change, known), told
 
     def _index(self, own: _Conversation, outline: Outline, number: int) -> None:
         plain = outline.prints.plain

@@ -52,7 +52,7 @@ class _Entry:
         return Recalled(excerpt, self.piece, self.position, str(self.seen), cause, is_sure)
 
 
-class Reading:
+class Testimony:
     """A request or an answer, as a ledger looks at it."""
 
     def __init__(self, pairing: Pairing, prints: Prints, seen: Sighting, offset: int = 0) -> None:
@@ -80,26 +80,26 @@ class _Table:
         self.entries: dict[int, _Entry] = {}
         self._ambiguous: dict[int, int] = {}  # each key, with the number of the latest request that had it
 
-    def usable(self, key: int, reading: Reading, at: PieceIndex) -> _Entry | None:
+    def usable(self, key: int, told: Testimony, at: PieceIndex) -> _Entry | None:
         entry = self.entries.get(key)
         if key in self._ambiguous:
-            self._ambiguous[key] = reading.seen.number
-        elif entry and entry.format is reading.transcript.format and reading.counts[reading.prints.keys[at]] == 1:
-            entry.needed = reading.seen.number
+            self._ambiguous[key] = told.seen.number
+        elif entry and entry.format is told.transcript.format and told.counts[told.prints.keys[at]] == 1:
+            entry.needed = told.seen.number
             return entry
         return None
 
     def note(
-        self, key: int, reading: Reading, at: PieceIndex, piece: PieceIndex, span: PieceRange | None, thought: int = 0
+        self, key: int, told: Testimony, at: PieceIndex, piece: PieceIndex, span: PieceRange | None, thought: int = 0
     ) -> None:
         """Keep `piece` under a key of the piece `at`, with the messages of a span, or else with its own."""
-        keys, seen = reading.prints.keys, reading.seen
-        known, is_telling = self.entries.get(key), reading.prints.has_random_id[at]
+        keys, seen = told.prints.keys, told.seen
+        known, is_telling = self.entries.get(key), told.prints.has_random_id[at]
         is_another = known and (known.key != keys[piece] or (seen.is_answer and not is_telling))
-        if reading.counts[keys[at]] > 1 or key in self._ambiguous or (is_another and not is_telling):
+        if told.counts[keys[at]] > 1 or key in self._ambiguous or (is_another and not is_telling):
             self.give_up(key, seen.number)
         elif not known or is_another or thought > known.thought:
-            self.entries[key] = reading.entry(piece, span or reading.transcript.siblings(piece), thought)
+            self.entries[key] = told.entry(piece, span or told.transcript.siblings(piece), thought)
         elif thought == known.thought:
             known.seen, known.needed = seen, seen.number
 
@@ -129,49 +129,49 @@ class Ledger:
         is_same = all(pairing.call_of.get(result) == call for result, call in partners.items())
         return (pairing, {}) if is_same else (Pairing(t, partners=partners), partners)
 
-    def past_of(self, reading: Reading, outline: Outline, *, shares_a_random_id: bool) -> Past:
-        t, pairing, starts = reading.transcript, reading.pairing, set(outline.starts)
+    def past_of(self, told: Testimony, outline: Outline, *, shares_a_random_id: bool) -> Past:
+        t, pairing, starts = told.transcript, told.pairing, set(outline.starts)
 
         def is_sure(entry: _Entry, piece: PieceIndex) -> bool:
             """Two users can have the same history but for random ids. An answer to that history tells of neither."""
-            return shares_a_random_id or reading.prints.has_random_id[piece] or entry.answers in starts
+            return shares_a_random_id or told.prints.has_random_id[piece] or entry.answers in starts
 
         halves = {
             piece: entry.recalled("its result" if t.kinds[piece] == CALL else "its call", is_sure=is_sure(entry, piece))
             for piece in (*pairing.dangling, *pairing.orphans)
-            if (entry := self._other_half(reading, piece)) and not reading.counts[entry.key]
+            if (entry := self._other_half(told, piece)) and not told.counts[entry.key]
         }
         replies, positions = {}, {}
-        for piece, _, thought in reading.spoken:
-            if entry := self._replies.usable(reading.prints.keys[piece], reading, piece):
+        for piece, _, thought in told.spoken:
+            if entry := self._replies.usable(told.prints.keys[piece], told, piece):
                 if entry.thought > thought and is_sure(entry, piece):
                     replies[piece] = entry.recalled("its reasoning", is_sure=True)
                 if t.kinds[piece] == REASONING and entry.position + entry.piece != piece:
                     positions[piece] = entry.position + entry.piece
         return Past(halves, replies, positions)
 
-    def _other_half(self, reading: Reading, piece: PieceIndex) -> _Entry | None:
-        entry = self._halves.usable(reading.prints.keys[piece], reading, piece)
-        if entry or reading.transcript.kinds[piece] != RESULT:
+    def _other_half(self, told: Testimony, piece: PieceIndex) -> _Entry | None:
+        entry = self._halves.usable(told.prints.keys[piece], told, piece)
+        if entry or told.transcript.kinds[piece] != RESULT:
             return entry
-        return self._calls.usable(reading.prints.pairs[piece], reading, piece)
+        return self._calls.usable(told.prints.pairs[piece], told, piece)
 
-    def learn(self, reading: Reading) -> None:
-        t, pairing, keys, seen = reading.transcript, reading.pairing, reading.prints.keys, reading.seen
+    def learn(self, told: Testimony) -> None:
+        t, pairing, keys, seen = told.transcript, told.pairing, told.prints.keys, told.seen
         turns = {}
-        for piece, turn, thought in reading.spoken:
+        for piece, turn, thought in told.spoken:
             turns[piece] = turn
-            self._replies.note(keys[piece], reading, piece, piece, turn, thought)
+            self._replies.note(keys[piece], told, piece, piece, turn, thought)
             if seen.is_answer and keys[piece] in self._halves.entries:  # the same call again, with no result yet
                 self._halves.give_up(keys[piece], seen.number)
             if seen.is_answer and t.kinds[piece] == CALL:
-                self._calls.note(reading.prints.pairs[piece], reading, piece, piece, turn)
+                self._calls.note(told.prints.pairs[piece], told, piece, piece, turn)
         guessed = {own for call in pairing.dangling if not t.ids[call] for own in pairing.batch_at[call].calls}
         for result, call in pairing.call_of.items():
             is_sure = call in turns and call not in guessed and result not in pairing.duplicates
             if is_sure and t.kinds[result] == RESULT and not is_stub(t, result):
-                self._halves.note(keys[call], reading, call, result, None)
-                self._halves.note(keys[result], reading, result, call, turns[call])
+                self._halves.note(keys[call], told, call, result, None)
+                self._halves.note(keys[result], told, result, call, turns[call])
 
     def let_go(self, number: int) -> None:
         for table in (self._replies, self._halves, self._calls):
