@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
 
 from toolpairs.formats import FORMATS
 from toolpairs.rules.base import ProviderError
 from toolpairs.rules.unsupported_role import UNSUPPORTED_ROLE
 
 from . import LOCAL, OTHER, PROVIDERS
-from .error_details import PREFIXED_ID, details_of, squash, unwrapped
+from .error_details import PREFIXED_ID, details_of, unwrapped
 from .meaning import Meaning, meaning_of
+from .wordings import wordings_in
 
 _LONGEST = 200_000  # characters; a longer paste is a log, and its end holds the error
 # A traceback's frames, and the request where an error repeats it.
@@ -40,9 +40,7 @@ def topic_of(text: str) -> str:
 
 
 def _by_wording(text: str) -> ProviderError | None:
-    lowered = squash(text).lower()
-    matches = [(wording, hit) for wording in _wordings() if (hit := _search(wording.pattern, lowered))]
-    if not matches:
+    if not (matches := wordings_in(text)):
         return None
     best, hit = max(matches, key=lambda match: match[0].size)
     alike = sorted((own for own, _ in matches if own.rule == best.rule), key=lambda own: own.size)
@@ -105,30 +103,3 @@ def _providers_named(text: str) -> list[str]:
             or (name != vendor and re.search(rf"\b{name}(?:ai)?(?:exception|\w*error|\.\w)", lowered))
         )
     ]
-
-
-class _Wording(NamedTuple):
-    says: str
-    pattern: str
-    size: int
-    provider: str
-    rule: str
-
-
-@cache
-def _wordings() -> list[_Wording]:
-    """Turn each wording into a pattern: its marked fragments in order and close together, with N as a number."""
-    found = []
-    for name, provider in PROVIDERS.items():
-        for requirement in provider.all_requirements:
-            for says in requirement.says:
-                fragments = [squash(re.sub(r"\bN\b", "0", part)).lower() for part in re.findall("«(.*?)»", says)]
-                pattern = ".{0,400}?".join(re.escape(fragment).replace("0", r"\d+") for fragment in fragments)
-                found.append(_Wording(says, pattern, sum(map(len, fragments)), name, requirement.rule.id))
-    return found
-
-
-def _search(pattern: str, text: str) -> re.Match[str] | None:
-    """Compiling every pattern would take longer than the rest of a run, so its first letters are looked for first."""
-    start = re.match(r"\w*", pattern)
-    return re.search(pattern, text) if start and start[0] in text else None

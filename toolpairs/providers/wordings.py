@@ -1,10 +1,15 @@
 """From a fault to the provider's words for it, and from an error back to the requirements that it names."""
 
+import re
+from functools import cache
+from typing import NamedTuple
+
 from toolpairs.formats import FORMATS
 from toolpairs.rules.base import ProviderError
 
 from . import OTHER, PROVIDERS
 from .base import Provider, Requirement
+from .error_details import squash
 
 
 def readable(says: str) -> str:
@@ -34,3 +39,36 @@ def named_by(error: ProviderError) -> list[Requirement]:
 
 def worded(provider: Provider, error: ProviderError) -> list[Requirement]:
     return [own for own in provider.all_requirements if not {*own.says, *own.implied_by}.isdisjoint(error.wordings)]
+
+
+class Wording(NamedTuple):
+    says: str
+    pattern: str
+    size: int
+    provider: str
+    rule: str
+
+
+def wordings_in(text: str) -> list[tuple[Wording, re.Match[str]]]:
+    """Each match is in the squashed text."""
+    lowered = squash(text).lower()
+    return [(wording, hit) for wording in _wordings() if (hit := _search(wording.pattern, lowered))]
+
+
+@cache
+def _wordings() -> list[Wording]:
+    """Turn each wording into a pattern: its marked fragments in order and close together, with N as a number."""
+    found = []
+    for name, provider in PROVIDERS.items():
+        for requirement in provider.all_requirements:
+            for says in requirement.says:
+                fragments = [squash(re.sub(r"\bN\b", "0", part)).lower() for part in re.findall("«(.*?)»", says)]
+                pattern = ".{0,400}?".join(re.escape(fragment).replace("0", r"\d+") for fragment in fragments)
+                found.append(Wording(says, pattern, sum(map(len, fragments)), name, requirement.rule.id))
+    return found
+
+
+def _search(pattern: str, text: str) -> re.Match[str] | None:
+    """Compiling every pattern would take longer than the rest of a run, so its first letters are looked for first."""
+    start = re.match(r"\w*", pattern)
+    return re.search(pattern, text) if start and start[0] in text else None
