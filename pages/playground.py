@@ -5,7 +5,8 @@ import streamlit as st
 from toolpairs.core.json_text import dump
 from toolpairs.formats import FORMATS
 from toolpairs.formats.conversation import REQUEST_FORMATS
-from toolpairs.lessons.playground import MISHAPS, Playground, cuts
+from toolpairs.lessons.mishaps import MISHAPS
+from toolpairs.lessons.playground import Playground, cuts
 from toolpairs.timeline.view import Column
 from toolpairs.ui.lessons import MENDING, outcome, picture, show_side_by_side
 from toolpairs.ui.loading import load_bytes

@@ -12,7 +12,7 @@ from tests.documents.test_databases import checkpoints
 from toolpairs.core.app_files import ROOT, SAMPLES
 from toolpairs.formats import FORMATS
 from toolpairs.formats.conversation import REQUEST_FORMATS
-from toolpairs.lessons.playground import MISHAPS
+from toolpairs.lessons.mishaps import MISHAPS
 from toolpairs.rules import RULES
 from toolpairs.ui.shell import SCRIPT
 

@@ -1,15 +1,11 @@
-"""A small, sound conversation, and the ways in which real programs break one."""
-
-from collections.abc import Callable
-from dataclasses import replace
-from typing import NamedTuple
+"""What a visitor has done to the playground's conversation so far."""
 
 from toolpairs.api.repairing import Repair, repaired
-from toolpairs.core.pieces import CALL, RESULT, SYSTEM
+from toolpairs.core.pieces import SYSTEM
 from toolpairs.diagnosis.findings import Diagnosis, diagnose
 from toolpairs.diagnosis.target import Options
 from toolpairs.formats import FORMATS
-from toolpairs.formats.conversation import Conversation, Line, assistant, call, request, result, system, user
+from toolpairs.formats.conversation import Line, request
 from toolpairs.repair.revision import Revision
 from toolpairs.repair.trim import Budget
 from toolpairs.timeline.steps import Steps
@@ -17,65 +13,7 @@ from toolpairs.timeline.view import Column
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
-SOUND: Conversation = (
-    system("You plan day trips. Check the facts with tools."),
-    user("Can we cycle to the coast on Saturday?"),
-    call("call_sky", "get_forecast", day="Saturday"),
-    call("call_route", "plan_route", to="the coast"),
-    result("call_sky", "get_forecast", "Dry, 17 °C, light westerly wind"),
-    result("call_route", "plan_route", "42 km, mostly flat, along the canal"),
-    assistant("Yes: it stays dry, and it is 42 flat kilometres."),
-    user("Book us a train back."),
-    call("call_train", "book_train", time="17:40", bikes=2),
-    result("call_train", "book_train", "Booked, reference KX4471"),
-    assistant("You are on the 17:40, reference KX4471."),
-    user("Thanks! What should we pack?"),
-)
-
-
-def _intact(lines: Conversation, call_id: str) -> tuple[int, int] | None:
-    """Find a call and its only result, if that pair is still whole."""
-    places = [at for at, line in enumerate(lines) if call_id and line.id == call_id]
-    is_whole = [lines[at].kind for at in places] == [CALL, RESULT] and all(
-        own.id for own in lines[places[0] : places[1]]
-    )
-    return (places[0], places[1]) if is_whole else None
-
-
-def _without(lines: Conversation, at: int) -> list[Line]:
-    return [*lines[:at], *lines[at + 1 :]]
-
-
-def _with(lines: Conversation, at: int, *added: Line) -> list[Line]:
-    return [*lines[:at], *added, *lines[at:]]
-
-
-def _interrupt(lines: Conversation, _: int, answer: int) -> list[Line]:
-    return _with(lines, answer, user("Hello? Are you still there?"), assistant("Still working on it."))
-
-
-def _reuse_id(lines: Conversation, asked: int, answer: int) -> list[Line]:
-    twin = replace(lines[asked], arguments={**lines[asked].arguments, "again": True})
-    return _with(_with(lines, answer + 1, replace(lines[answer], text="A second, different answer")), asked + 1, twin)
-
-
-def _cut(lines: Conversation, _: int, answer: int) -> list[Line]:
-    return [*(line for line in lines[:answer] if line.kind == SYSTEM), *lines[answer:]]
-
-
-class Mishap(NamedTuple):
-    story: str
-    damage: Callable[[Conversation, int, int], list[Line]]
-
-
-MISHAPS = {
-    "Lose a result": Mishap("The tool crashed, and nothing was stored.", lambda s, _, answer: _without(s, answer)),
-    "Lose a call": Mishap("The reply was stored without its call.", lambda s, asked, _: _without(s, asked)),
-    "Interrupt": Mishap("The user spoke while the tool was running.", _interrupt),
-    "Repeat a result": Mishap("A retry stored the result twice.", lambda s, _, answer: _with(s, answer, s[answer])),
-    "Reuse an id": Mishap("Two parallel calls got the same id.", _reuse_id),
-    "Cut the history": Mishap("A window dropped the oldest messages.", _cut),
-}
+from .mishaps import MISHAPS, SOUND, intact
 
 
 class Playground:
@@ -91,10 +29,10 @@ class Playground:
 
     @property
     def can_break(self) -> bool:
-        return _intact(self._history[-1], self.selected.id) is not None
+        return intact(self._history[-1], self.selected.id) is not None
 
     def suffer(self, mishap: str) -> None:
-        if pair := _intact(lines := self._history[-1], self.selected.id):
+        if pair := intact(lines := self._history[-1], self.selected.id):
             self._history.append(MISHAPS[mishap].damage(lines, *pair))
 
     def undo(self) -> None:
@@ -107,7 +45,7 @@ class Playground:
         """Of the calls in one row, the selected one stays so while it is whole."""
         lines = self._lines_in(steps, row)
         if self.selected not in lines or not self.can_break:
-            whole = (line for line in lines if _intact(self._history[-1], line.id))
+            whole = (line for line in lines if intact(self._history[-1], line.id))
             self.selected = next(whole, next(iter(lines), self.selected))
 
     def row_in(self, steps: Steps) -> int:
