@@ -16,6 +16,7 @@ from toolpairs.rules.role_order import RepeatedRoles
 from toolpairs.rules.unsupported_role import LackedRoles
 
 from .base import GITHUB, NAMED, STRONG, WEAK, Provider, Requirement, named
+from .everywhere import ONLY_JSON
 from .openai import LIKE_OPENAI
 
 _DEEPSEEK_THINKING = named("all but deepseek-chat", r"deepseek-(?!chat)")
@@ -136,5 +137,5 @@ PROVIDER = Provider(
     key_variables=("DEEPSEEK_API_KEY",),
     models=r"deepseek-(chat|reasoner|flash|v\d[a-z0-9.-]*)$",
     families="deepseek",
-    requirements={"openai-chat": _CHAT, "openai-responses": _RESPONSES, "anthropic": ()},
+    requirements={"openai-chat": _CHAT, "openai-responses": _RESPONSES, "anthropic": (ONLY_JSON,)},
 )

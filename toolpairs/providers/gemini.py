@@ -201,5 +201,5 @@ PROVIDER = Provider(
     key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     # No `models`: its names are as common behind gateways, which keep its signatures elsewhere.
     families="gemini|gemma",
-    requirements={"gemini": _IN_ITS_OWN, "gemini-interactions": (), "openai-chat": _IN_ANY_FORMAT},
+    requirements={"gemini": _IN_ITS_OWN, "gemini-interactions": (ONLY_JSON,), "openai-chat": _IN_ANY_FORMAT},
 )

@@ -7,6 +7,7 @@ from toolpairs.rules.orphan_result import OrphanResults
 from toolpairs.rules.system_position import NoSystem, Place
 
 from .base import GITHUB, STRONG, WEAK, Provider, Requirement
+from .everywhere import ONLY_JSON
 from .openai import LIKE_OPENAI
 
 _IN_ANY_FORMAT = (
@@ -44,6 +45,7 @@ _CHAT = (
     *LIKE_OPENAI,
 )
 _MESSAGES = (
+    ONLY_JSON,
     *_IN_ANY_FORMAT,
     Requirement(
         TextBesideResults(),
