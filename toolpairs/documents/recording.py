@@ -1,6 +1,6 @@
 """The file that `toolpairs watch --record` writes: JSON Lines in which each message is stored once.
 
-docs/formats.md describes the lines. Whatever changes their meaning needs a new `VERSION`.
+docs/recordings.md describes the lines. Whatever changes their meaning needs a new `VERSION`.
 """
 
 import os
