@@ -25,7 +25,7 @@ from toolpairs.export.plan import Plan
 from .conversations import errors
 
 PACKAGE = Path(toolpairs.__file__).parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_importing_loads_nothing_heavy():
@@ -82,11 +82,18 @@ def test_the_manuals_commands_print_what_it_shows(tmp_path, monkeypatch, capsys)
 
 
 def test_the_manuals_links_lead_somewhere():
+    def leads_somewhere(page, anchor):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8")) if anchor and page.exists() else []
+        anchors = [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+        return anchor in anchors if anchor else page.exists()
+
     links = [
-        (path, link) for path in PAGES for link in re.findall(r"\]\(([\w/.-]+)[#)]", path.read_text(encoding="utf-8"))
+        (path.parent / name if name else path, anchor)
+        for path in PAGES
+        for name, anchor in re.findall(r"\]\(([\w/.-]*)#?([\w-]*)\)", path.read_text(encoding="utf-8"))
     ]
 
-    assert [link for path, link in links if not (path.parent / link).exists()] == []
+    assert [link for link in links if not leads_somewhere(*link)] == []
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.json*")), ids=lambda path: path.stem)
