@@ -59,8 +59,7 @@ with st.container(key="remarks", gap="xsmall"):
 
 with st.container(gap="xsmall"):
     heads = st.columns(len(plans), gap="xsmall")
-    with st.spinner("Repairing…"):
-        drawing = case.drawing("compare", plans)
+    drawing = case.drawing("compare", plans)
     selected = timeline(drawing, "comparison", case.cursor)
 if selected:
     show_cell(drawing.view, *selected, case.cursor.query)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from toolpairs.core.nodes import clean
+from toolpairs.core.progress import doing
 from toolpairs.replay.endpoints import allowed_endpoints, default_base_url, endpoint
 from toolpairs.replay.requests import ANSWER_TOKENS, Replay, api_of
 from toolpairs.ui.exports import switches
@@ -54,7 +55,7 @@ if not base_url or not model:
 config = endpoint(base_url, provider=target.provider, api=api, typed_key=typed_key, shared=shared)
 settings = (case, plan, api, config.base_url, model)
 if state.get("replay_settings") != settings:
-    with st.spinner("Preparing…"):
+    with doing("Preparing the requests"):
         state.update(replay=Replay(case.source, plan, api, config.base_url or "", model), replay_settings=settings)
 replay, sending = state.replay, state.get("sending")
 key = "the key typed above" if typed_key.strip() else "a key from the environment" if config.api_key else "no key"

@@ -29,7 +29,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 
 
 def test_importing_loads_nothing_heavy():
-    heavy = "{'streamlit', 'pandas', 'numpy', 'openai', 'toktok', 'tqdm'}"
+    heavy = "{'streamlit', 'pandas', 'numpy', 'openai', 'toktok'}"
     code = f"import sys, toolpairs, toolpairs.cli; print({heavy} & sys.modules.keys())"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

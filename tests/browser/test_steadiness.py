@@ -181,3 +181,14 @@ def test_a_restart_says_that_the_upload_is_gone_without_a_click(visit, tmp_path)
     with serve(*LAUNCH, cwd=tmp_path, port=urlsplit(base).port):
         expect(page.get_by_text("What you had loaded is gone.")).to_be_visible()
         upload(page, SOUND, "next.json")
+
+
+def test_long_work_shows_how_far_it_has_come(visit):
+    page = visit()
+    dataset = {"name": "set.jsonl", "mimeType": "application/json", "buffer": jsonl([BROKEN] * 15_000)}
+
+    page.locator("input[type=file]").set_input_files(dataset)
+
+    expect(page.locator(".st-key-progress")).to_contain_text(re.compile(r"\d+%, \d+ s"))
+    expect(page.get_by_text("The download:").locator("..")).to_contain_text("15,000 added")
+    expect(page.locator(".st-key-progress")).to_be_hidden()

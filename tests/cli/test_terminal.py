@@ -80,3 +80,17 @@ def test_json_on_a_terminal_means_what_it_would_in_a_file(on_terminal):
     (line,) = (line for line in on_terminal("fix", "evil.json").splitlines() if line.startswith("{"))
 
     assert json.loads(line) == fix(BODY).data
+
+
+@pytest.mark.parametrize("command", ["check", "fix"])
+def test_the_line_of_progress_leaves_no_trace_among_the_output(on_terminal, folder, monkeypatch, command):
+    (folder / "set.jsonl").write_text(f"{json.dumps(chat(ASK, call('call_1', 'f'), NEXT))}\n" * 400)
+    monkeypatch.setattr("toolpairs.core.progress._PAUSE", 60)
+    quiet = on_terminal(command, "set.jsonl")
+    monkeypatch.setattr("toolpairs.core.progress._PATIENCE", 0)
+    monkeypatch.setattr("toolpairs.core.progress._PAUSE", 0.001)
+
+    shown = on_terminal(command, "set.jsonl")
+
+    assert "%, " in shown
+    assert [line.rpartition("\r")[2] for line in shown.split("\r\n")] == quiet.split("\r\n")

@@ -29,11 +29,11 @@ def names_in(table, prefix=""):
         yield from names_in(value, f"{prefix}{name}.") if isinstance(value, dict) else [prefix + name]
 
 
-def test_one_module_imports_from_inside_streamlit():
+def test_two_modules_import_from_inside_streamlit():
     sources = [ROOT / "app.py", *ROOT.glob("pages/*.py"), *ROOT.glob("toolpairs/**/*.py")]
     inside = re.compile(rb"from streamlit|import streamlit\.|\bst\.(_|runtime|web|config\b)")
 
-    assert [path.name for path in sources if inside.search(path.read_bytes())] == ["closed_sessions.py"]
+    assert {path.name for path in sources if inside.search(path.read_bytes())} == {"closed_sessions.py", "progress.py"}
 
 
 def test_streamlit_knows_every_option_that_is_set():

@@ -13,7 +13,7 @@ import click
 
 from toolpairs.core.errors import RefusedError, ToolpairsError, UsageError, refusing_depth
 
-from .terminal import say
+from .terminal import say, showing_progress
 
 _COMMANDS = ("check", "fix", "report", "replay", "watch")
 
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _complain("standard output is closed.")
         return 2
     try:
-        with refusing_depth():
+        with refusing_depth(), showing_progress():
             status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except click.exceptions.Exit as done:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from toolpairs.core.errors import UsageError
+from toolpairs.core.progress import doing
 from toolpairs.core.words import GET_THE_REQUEST
 from toolpairs.diagnosis.target import Options
 from toolpairs.diagnosis.verdict import describe, dismiss, lacks, overview, read_against, verdict
@@ -17,7 +18,7 @@ from toolpairs.rules import RULES
 
 from .inputs import entries_in, is_folder
 from .options import FILE, target_options
-from .terminal import say, show_findings, with_progress
+from .terminal import say, show_findings
 
 _STYLES = {"sound": "sound", "broken": "error", "can't tell": "warning"}
 
@@ -26,6 +27,7 @@ _STYLES = {"sound": "sound", "broken": "error", "can't tell": "warning"}
 @click.argument("paths", nargs=-1, metavar="PATH...")
 @target_options
 @click.option("--json", "as_json", is_flag=True, help="print one line of JSON for each transcript")
+@doing("Checking")
 def command(paths: tuple[str, ...], as_json: bool, **target: Any) -> int:
     options = Options(**target)
     if not paths:
@@ -34,7 +36,7 @@ def command(paths: tuple[str, ...], as_json: bool, **target: Any) -> int:
     first = list(islice(entries, 2))
     is_many = len(first) > 1 or is_folder(paths[0])
     survey = Survey(options, is_many=is_many)
-    for checked in survey.check(with_progress(chain(first, entries)) if is_many else first):
+    for checked in survey.check(chain(first, entries)):
         if isinstance(checked, Unread):
             say((checked.reason, "warning"), err=True)
         elif as_json:

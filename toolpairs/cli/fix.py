@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from toolpairs.core.errors import UsageError
+from toolpairs.core.progress import doing
 from toolpairs.core.words import counted
 from toolpairs.diagnosis.verdict import errors_in, lacks, read_against
 from toolpairs.documents import Unread
@@ -16,7 +17,7 @@ from toolpairs.export.survey import Tally
 from .inputs import open_input
 from .options import FILE, export_options, plan_of
 from .output import is_input, is_standard_output, write_output
-from .terminal import say, show_changes, show_diff, show_findings, with_progress
+from .terminal import say, show_changes, show_diff, show_findings
 
 
 @click.command(help=f"Repair a file, in its own format. FILE is {FILE}.")
@@ -25,6 +26,7 @@ from .terminal import say, show_changes, show_diff, show_findings, with_progress
 @click.option(
     "-o", "--output", metavar="OUT", help="where to write (default: standard output); replacing FILE keeps a backup"
 )
+@doing("Repairing")
 def command(file: str, output: str | None, diff: bool, **given: Any) -> int:
     if diff and output and is_standard_output(output):
         raise UsageError("With --diff, standard output has the diff. Give -o a file.")
@@ -50,7 +52,7 @@ def command(file: str, output: str | None, diff: bool, **given: Any) -> int:
         for _ in chunks:
             pass
     elif document.is_streamed:
-        write_output(output, with_progress(chunks), source=file)
+        write_output(output, chunks, source=file)
     elif (whole := list(chunks)) and tally.has_verdicts():  # so that a refusal leaves no output behind
         write_output(output, whole, source=file)
     if tally.total() > 1:

@@ -6,6 +6,7 @@ import click
 
 from toolpairs.apis import CHAT
 from toolpairs.core.errors import ReplayError, UsageError
+from toolpairs.core.progress import doing
 from toolpairs.core.words import counted
 from toolpairs.diagnosis.verdict import read_against
 from toolpairs.replay.endpoints import endpoint
@@ -29,7 +30,8 @@ def command(file: str, base_url: str | None, max_tokens: int | None, stream: boo
         raise UsageError("The file names no model. Give one with --model.")
     api = api_of(target, to_chat=plan.to_chat, has_address=bool(base_url))
     config = endpoint(base_url, provider=target.provider, api=api)
-    replay = Replay(source, plan, api, config.base_url or "", target.model)
+    with doing("Preparing the requests"):
+        replay = Replay(source, plan, api, config.base_url or "", target.model)
     requests = counted(len(replay.bodies), f"{api.format.title} request")
     say(f"Sending about {replay.tokens:,} tokens, in {requests}, to {config.base_url}", err=True)
     for note in replay.notes:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from toolpairs.core.progress import doing
 from toolpairs.export.handover import Handover
 from toolpairs.export.report import CONTENTS, CONTENTS_REDACTED, build_report
 
@@ -19,7 +20,10 @@ from .terminal import say, say_lines
 @click.option("-o", "--output", metavar="OUT.html", required=True, help="where to write")
 def command(file: str, output: str, **given: Any) -> int:
     plan = plan_of(document := open_input(file), **given)
-    report = build_report(Handover(document, pick(document, plan.options), plan))
+    with doing("Repairing"):
+        handover = Handover(document, pick(document, plan.options), plan)
+    with doing("Making the report"):
+        report = build_report(handover)
     contents = CONTENTS_REDACTED if plan.redact else f"{CONTENTS} --redact keeps only the structure."
     say(f"The report: {contents}", err=True)
     if report.masked:

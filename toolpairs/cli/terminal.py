@@ -4,18 +4,17 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from threading import RLock
-from typing import BinaryIO, TextIO, TypeVar
+from typing import BinaryIO, TextIO
 
+from toolpairs.core.progress import Progress, reporting
 from toolpairs.core.words import STEERING, joined, printable
 from toolpairs.diagnosis.findings import Finding
 from toolpairs.documents import Source
 from toolpairs.repair.revision import Change
 
-T = TypeVar("T")
-
 MOST_LISTED = 40
-_SLOW_BYTES = 20 << 20
 _CONTROLS_IN_JSON = re.compile(f"[\x00-\x08\x0b\x0c\x0e-\x1f{STEERING}]|\r(?!\n)")
 _COLOURS = {
     "error": "1;31",
@@ -26,6 +25,30 @@ _COLOURS = {
     "added": "32",
     "removed": "31",
 }
+
+
+class _StatusLine:
+    """The last line of the terminal, which makes way for all other output."""
+
+    def __init__(self) -> None:
+        self._width = 0
+        self._lock = RLock()
+
+    def show(self, progress: Progress | None) -> None:
+        text = str(progress).replace("…", "...") if progress else ""  # for a terminal of any encoding
+        with self._lock, suppress(OSError):
+            if text or self._width:
+                print(f"\r{'':{self._width}}\r{text}", end="", file=sys.stderr, flush=True)
+            self._width = len(text)
+
+    @contextmanager
+    def cleared(self) -> Iterator[None]:
+        with self._lock:
+            self.show(None)
+            yield
+
+
+_status = _StatusLine()
 
 
 def say(*spans: str | tuple[str, str], err: bool = False, end: str = "\n") -> None:
@@ -52,7 +75,8 @@ def say_lines(text: str) -> None:
 def _write(stream: TextIO, text: str) -> None:
     encoding = stream.encoding or "utf-8"
     try:
-        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        with _status.cleared() if stream.isatty() else nullcontext():
+            stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
     except BrokenPipeError:
         if stream is not sys.stderr:  # that nobody reads the notes is no reason to leave a file unwritten
             raise
@@ -61,26 +85,17 @@ def _write(stream: TextIO, text: str) -> None:
 
 def write_data(chunks: Iterable[bytes], stream: BinaryIO) -> None:
     """On a terminal, control characters are spelled as JSON escapes, which mean the same."""
-    is_terminal = stream.isatty()
+    if not stream.isatty():
+        stream.writelines(chunks)
+        return
     for chunk in chunks:
-        stream.write(printable(chunk.decode(errors="replace"), _CONTROLS_IN_JSON).encode() if is_terminal else chunk)
+        with _status.cleared():
+            stream.write(printable(chunk.decode(errors="replace"), _CONTROLS_IN_JSON).encode())
+            stream.flush()
 
 
-def with_progress(items: Iterable[T]) -> Iterator[T]:
-    """Show a bar on a terminal, once the work has taken half a second."""
-    if not sys.stderr.isatty():
-        return iter(items)
-    from tqdm import tqdm
-
-    tqdm.set_lock(RLock())  # since Python 3.14, its own lock starts a process that holds on to the terminal
-    return iter(tqdm(items, unit=" transcripts", delay=0.5, leave=False))
-
-
-def announce(name: str) -> None:
-    """One large transcript is a few long steps, which no bar could follow."""
-    size = os.path.getsize(name) if os.path.isfile(name) else 0  # noqa: PTH113, PTH202
-    if size > _SLOW_BYTES and sys.stderr.isatty():
-        say((f"Working on {name} ({size >> 20:,} MB)…", "soft"), err=True)
+def showing_progress() -> AbstractContextManager[None]:
+    return reporting(_status.show) if sys.stderr.isatty() else nullcontext()
 
 
 def _place(source: Source, index: int | None, path: str) -> str:

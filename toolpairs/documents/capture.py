@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from toolpairs.core.json_text import dump
 from toolpairs.core.nodes import spell
+from toolpairs.core.progress import measured
 from toolpairs.core.words import counted, joined
 from toolpairs.diagnosis.target import Options
 from toolpairs.repair.revision import Change
@@ -39,7 +40,7 @@ class Capture(Document):
         entries: list[Source | Unread] = []
         conversations = Conversations()
         harmless: set[bytes] = set()
-        for number, request in enumerate(requests, 1):
+        for number, request in enumerate(measured(requests, len(requests)), 1):
             line = f"line {request.line}" if request.line and (request.line > 1 or request.problem) else ""
             number = number if request.number is None else request.number
             place = joined(", ", f"request {number}" if request.number or (number and len(requests) > 1) else "", line)
@@ -71,7 +72,7 @@ class Capture(Document):
         return self.write_lines(revise, indent=len(self._found) == 1)
 
     def write_lines(self, revise: Reviser, *, indent: bool = False) -> Writing:
-        for entry in self._entries:
+        for entry in measured(self._entries, len(self._entries)):
             if isinstance(entry, Unread):
                 yield entry
             else:

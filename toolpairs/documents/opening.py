@@ -11,6 +11,7 @@ from pathlib import Path
 from toolpairs.core.errors import UnreadableError
 from toolpairs.core.json_text import as_lines, decode, dump, load_text
 from toolpairs.core.nodes import ABSENT, Json, objects
+from toolpairs.core.progress import measured
 from toolpairs.core.words import GET_THE_REQUEST
 from toolpairs.formats.recognition import is_transcript, recognise
 
@@ -84,7 +85,7 @@ class _File:
 
     def lines(self) -> Iterator[bytes]:
         with self._opener() as stream:
-            yield from iter(stream.readline, b"")  # delegating to the stream itself would close it when we stop early
+            yield from measured(stream, self.size, len)
 
     def starts_with_a_line(self) -> bool:
         """Say whether the first line ends before the file does, without reading more than a transcript may have."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from toolpairs.core.errors import NotUnderstoodError, RefusedError
 from toolpairs.core.nodes import clean
+from toolpairs.core.progress import measured
 from toolpairs.core.secrets import without_secrets
 from toolpairs.core.words import joined
 from toolpairs.diagnosis.findings import Diagnosis, Finding
@@ -68,7 +69,7 @@ def finding_rows(source: Source, diagnosis: Diagnosis) -> Iterator[FindingRow]:
 
 def all_rows(jobs: Sequence[Job], unopened: Sequence[Unopened], *, redact: bool) -> Iterator[FindingRow]:
     """Redacted files go by number, since their names may tell too much."""
-    for number, (document, plan) in enumerate(jobs, 1):
+    for number, (document, plan) in enumerate(measured(jobs, len(jobs)), 1):
         name = f"file {number}" if redact else document.name
         for entry in plan.shown(document).sources():
             if isinstance(entry, Unread):
@@ -116,7 +117,7 @@ def fixed_name(document: Document, plan: Plan, account: Account) -> str:
 
 def fixed_archive(jobs: Sequence[Job], unopened: Sequence[Unopened] = (), *, redact: bool = False) -> bytes:
     """Zip every file, with a list of all that was changed, omitted or left."""
-    files = [_fixed(*job) for job in jobs] + [_as_it_came(file, redact) for file in unopened]
+    files = [_fixed(*job) for job in measured(jobs, len(jobs))] + [_as_it_came(file, redact) for file in unopened]
     notes, out = [], io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for number, (own_name, data, own_notes) in enumerate(files, 1):

@@ -17,13 +17,13 @@ class Export:
         self.account = Account()
         self.refusal = ""
         self._chunks: list[bytes] = []
-        self.steps = self._steps(done)  # each is the number of transcripts so far
+        self.steps = self._steps(done)
 
-    def _steps(self, done: Outcome | None) -> Iterator[int]:
+    def _steps(self, done: Outcome | None) -> Iterator[None]:
         try:
             for chunk in export(self.document, self.plan, self.account.add, done=done):
                 self._chunks.append(chunk)
-                yield self.account.states.total()
+                yield
         except ToolpairsError as refusal:
             self.refusal = str(refusal)
 

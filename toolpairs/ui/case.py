@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from toolpairs.core.progress import doing
 from toolpairs.diagnosis.findings import Found
 from toolpairs.diagnosis.target import Target
 from toolpairs.documents import Source
@@ -31,18 +32,24 @@ class Case:
     def __init__(self, file: File, real: Source, cursor: Cursor, *, redact: bool) -> None:
         self.file, self.real, self.cursor = file, real, cursor
         self.options, self.redact = file.options, redact
-        self.source = file.document.twin(self.options.error).source_with(real.key) if redact else real
+        self.source = self._shown(real)
         self.diagnosis = self.source.diagnosis(self.options)
-        self._outcomes, self._diffs, self._handovers = ByPlan[Outcome](), ByPlan[Diff](), ByPlan[Handover]()
-        self._open_faults = ByPlan[dict[tuple[Rule, Origin], Found]]()
+        self._outcomes, self._diffs = ByPlan[Outcome]("Repairing"), ByPlan[Diff]("Comparing")
+        self._handovers = ByPlan[Handover]("Looking for keys")
+        self._open_faults = ByPlan[dict[tuple[Rule, Origin], Found]]("Checking")
         self._drawings: dict[str, tuple[object, Drawing]] = {}
         self._verdicts: dict[str, tuple[bool, bool]] = {}
+
+    @doing("Redacting")
+    def _shown(self, real: Source) -> Source:
+        return self.file.document.twin(self.options.error).source_with(real.key) if self.redact else real
 
     @cached_property
     def steps(self) -> Steps:
         return Steps(self.diagnosis)
 
     @cached_property
+    @doing("Counting tokens")
     def tokens(self) -> int:
         return total_tokens(self.real.transcript)
 
@@ -86,10 +93,9 @@ class Case:
         step = self.real.step
         assert step and step.previous
         real = self.file.conversation_of(self.real)[step.previous]
-        shown = self.file.document.twin(self.options.error).source_with(real.key) if self.redact else real
         later = Later(self.steps, same_pieces(real.transcript, self.real.transcript))
         columns = [Column(f"Request {step.previous}"), Column(f"Request {step.number}", later=later)]
-        drawing = Drawing(Steps(shown.diagnosis(replace(self.options, error=None))), columns)
+        drawing = Drawing(Steps(self._shown(real).diagnosis(replace(self.options, error=None))), columns)
         before, changed = drawing.view.original, drawing.view.panes[1].reasons
         lone = self.diagnosis.pairing.lone_ids
         halves = [row for row in changed if any(before.transcript.ids[own] in lone for own in before.pieces(row))]

@@ -1,7 +1,7 @@
 """Gives memory back when visitors leave. Left alone, Streamlit keeps a closed session until the next visitor comes.
 
-This takes Streamlit's runtime, which is no public API, and no other module touches it. If a release changes it, memory
-comes back later and the app works on.
+This takes Streamlit's runtime, which is no public API. If a release changes it, memory comes back later and the app
+works on.
 """
 
 import asyncio

@@ -12,6 +12,7 @@ from uuid import uuid4
 import streamlit as st
 
 from toolpairs.core.json_text import dump
+from toolpairs.core.progress import doing
 from toolpairs.timeline import script
 
 _ORDER = "download_order"  # the key of the button that was pressed, and a name for that press
@@ -46,7 +47,8 @@ def download_button(
         on_click=lambda: state.update({_ORDER: (key, uuid4().hex)}),
     )
     if (order := state.get(_ORDER)) and order[0] == key:
-        name, content = make()
+        with doing("Making the download"):
+            name, content = make()
         _mount(key, {"order": order[1], "name": name}, content, partial(_close, order))
 
 

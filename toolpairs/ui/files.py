@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import streamlit as st
 
+from toolpairs.core.progress import doing, measured
 from toolpairs.diagnosis.target import Options
 from toolpairs.documents import Document, Source, Unread
 from toolpairs.export.outcome import Outcome
@@ -14,9 +15,10 @@ from toolpairs.export.plan import Plan
 from toolpairs.export.survey import Tally
 from toolpairs.export.whole import Export
 from toolpairs.repair.choices import Choice, compatible, still_open
+from toolpairs.repair.strategies import NONE
 from toolpairs.repair.trim import Budget
 
-from .progress import with_progress
+from .progress import give_way
 
 T = TypeVar("T")
 _MOST_PLANS = 8  # Compare has six columns
@@ -25,11 +27,13 @@ _MOST_PLANS = 8  # Compare has six columns
 class ByPlan(Generic[T]):
     """What was worked out for the latest few plans."""
 
-    def __init__(self) -> None:
+    def __init__(self, work: str) -> None:
+        self._work = work
         self._kept: list[tuple[Plan, T]] = []
 
     def get(self, plan: Plan, make: Callable[[], T]) -> T:
-        entry = next((own for own in self._kept if own[0] == plan), None) or (plan, make())
+        with doing(self._work):
+            entry = next((own for own in self._kept if own[0] == plan), None) or (plan, make())
         self._kept = [entry, *(own for own in self._kept if own is not entry)][:_MOST_PLANS]
         return entry[1]
 
@@ -37,13 +41,13 @@ class ByPlan(Generic[T]):
 class File:
     def __init__(self, document: Document) -> None:
         self.id, self.document = uuid4().hex, document
-        entries = list(with_progress(document.sources(), "Reading"))
+        entries = list(document.sources())
         self.sources = [entry for entry in entries if isinstance(entry, Source)]
         self.unread = [entry for entry in entries if isinstance(entry, Unread)]
         self.options = Options()
         self.choices: dict[str, dict[str, Choice]] = {}  # by the key of a source, and then the id of a finding
         self._valid: dict[str, tuple[object, dict[str, Choice]]] = {}
-        self._exports = ByPlan[Export]()
+        self._exports = ByPlan[Export]("Repairing")
         self._tally: tuple[Options, Tally] | None = None
 
     def conversation_of(self, source: Source) -> dict[int, Source]:
@@ -82,14 +86,15 @@ class File:
 
     def export(self, plan: Plan, done: Outcome | None = None) -> Export:
         export = self._exports.get(plan, lambda: Export(self.document, plan, done))
-        for _ in with_progress(export.steps, "Repairing", len(self.sources)):
-            pass
+        with doing(f"Making the download of {plan.strategy}" if plan.strategy != NONE.name else "Making the download"):
+            for _ in export.steps:
+                give_way()
         return export
 
     def tally(self) -> Tally:
         if not self._tally or self._tally[0] != self.options:
-            sources = with_progress(self.sources, "Checking", len(self.sources))
-            tally = Tally(source.diagnosis(self.options).state for source in sources)
+            with doing("Checking"):
+                tally = Tally(own.diagnosis(self.options).state for own in measured(self.sources, len(self.sources)))
             tally.update(entry.state for entry in self.unread)
             self._tally = self.options, tally
         return self._tally[1]

@@ -10,6 +10,7 @@ import streamlit as st
 from toolpairs.core.app_files import FILE_VARIABLE, SAMPLES
 from toolpairs.core.errors import UnreadableError
 from toolpairs.core.json_text import decode
+from toolpairs.core.progress import doing, measured
 from toolpairs.diagnosis.verdict import holds_ids
 from toolpairs.documents import files_in, open_bytes
 from toolpairs.export.batch import Unopened
@@ -24,11 +25,12 @@ _LONGEST_ERROR = 100_000  # bytes
 Upload = tuple[str, Callable[[], bytes]]
 
 
+@doing("Reading")
 def load(uploads: Iterable[Upload]) -> None:
     """Load what can be read. If that is nothing, say why and keep what was loaded."""
     space, files, unopened, given = workspace(), [], [], ""
     named = list(_named_apart(uploads))
-    for name, content in named:
+    for name, content in measured(named, len(named)):
         try:
             files.append(File(open_bytes(name, data := content())))
         except OSError as error:

@@ -1,24 +1,37 @@
-"""Shows how far long work has come."""
+"""Shows how far long work has come, in one place that floats above every page."""
 
-import time
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from contextlib import AbstractContextManager, suppress
+from threading import Thread
 
 import streamlit as st
 
-T = TypeVar("T")
-_PAUSE = 0.3  # seconds
+from toolpairs.core.progress import Progress, reporting
+
+from .text import literal
 
 
-def with_progress(items: Iterable[T], doing: str, total: int = 0) -> Iterator[T]:
-    """Quick work draws nothing, and so moves nothing on the page."""
-    bar, due = None, time.monotonic() + _PAUSE
-    for count, item in enumerate(items, 1):
-        yield item
-        if time.monotonic() > due and count != total:
-            bar = bar or st.empty()
-            of = f" of {total:,}" if total else ""
-            bar.progress(min(count / total, 1.0) if total else 0.0, f"{doing} transcript {count:,}{of}…")
-            due = time.monotonic() + _PAUSE
-    if bar:
-        bar.empty()
+def showing_progress() -> AbstractContextManager[None]:
+    place = st.container(key="progress").empty()
+
+    def show(progress: Progress | None) -> None:
+        if not progress:
+            place.empty()
+        elif progress.share is None:
+            place.markdown(f":small[{literal(str(progress))}]")
+        else:
+            place.progress(progress.share, literal(str(progress)))
+
+    return reporting(show, _let_draw)
+
+
+def _let_draw(thread: Thread) -> None:
+    """This is no public API. If a release changes it, no progress is shown and the app works on."""
+    with suppress(ImportError, TypeError):
+        from streamlit.runtime.scriptrunner import add_script_run_ctx
+
+        add_script_run_ctx(thread)
+
+
+def give_way() -> None:
+    """Let a click cut this run short. Streamlit looks for one whenever the session's state is read."""
+    st.session_state.get("workspace")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from toolpairs.core.progress import doing, measured
 from toolpairs.diagnosis.verdict import providers_for
 from toolpairs.providers import PROVIDERS
 
@@ -24,8 +25,8 @@ def provider_row(case: Case) -> None:
         is_large = len(case.source.transcript.messages) > _AT_ONCE
         if is_large and not st.toggle("Check every provider", key="all-providers"):
             return
-        with st.spinner("Checking…"):
-            verdicts = {name: case.is_sound_for(name) for name in names}
+        with doing("Checking every provider"):
+            verdicts = {name: case.is_sound_for(name) for name in measured(names, len(names))}
         for name, (before, after) in verdicts.items():
             title = PROVIDERS[name].title.removesuffix(" Chat").removesuffix(" hosts")
             is_target = name == case.diagnosis.target.provider

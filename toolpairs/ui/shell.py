@@ -9,6 +9,7 @@ from toolpairs.core.errors import ToolpairsError, refusing_depth
 
 from .closed_sessions import note_visitor
 from .courier import forget_order, watch_for_lost_upload
+from .progress import showing_progress
 from .sidebar import sidebar
 from .state import workspace
 from .text import literal
@@ -40,6 +41,11 @@ _STYLE = """<style>
   border-top: 1px solid color-mix(in srgb, currentColor 12%, transparent); }
 [class*=st-key-request-] button { min-height: 1.6rem; }
 [class*=st-key-request-] > [data-testid=stElementContainer] { padding: 0.1rem 0 0 110px; }
+.st-key-progress { position: fixed; z-index: 1000100; left: calc(50% - 170px); bottom: 2rem; width: 340px;
+  padding: 0.8rem 1rem; border-radius: 8px; background: Canvas; box-shadow: 0 0 0 1px #8886, 0 4px 16px #0004; }
+.st-key-progress [data-testid=stMarkdownContainer] { margin: 0; }
+[data-testid=stLayoutWrapper]:has(> .st-key-progress) { position: absolute; }
+.st-key-progress:not(:has(p)) { display: none; }
 [data-testid=stText] { overflow-wrap: anywhere; }
 [class*=st-key-][class*=-courier] { position: absolute; }
 [data-testid=stLayoutWrapper]:has(> [data-testid=stVerticalBlock]:empty) { display: none; }
@@ -71,7 +77,7 @@ def main() -> None:
         st.session_state.page_shown = current.title
         forget_order()
     try:
-        with refusing_depth():
+        with refusing_depth(), showing_progress():
             sidebar()
             has_upload = bool(space.entries) and space.sample_error is None
             watch_for_lost_upload(has_upload=has_upload, on_loss=space.lose_upload)

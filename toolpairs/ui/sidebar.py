@@ -19,12 +19,10 @@ _MOST_CHOICES = 300
 def _inputs() -> None:
     state = st.session_state
     # Each drop replaces what was loaded, so the uploader starts afresh rather than list files that are gone.
-    place = st.empty()
     if files := state.get(f"files-{state.setdefault('drops', 0)}"):
-        with place.container(), st.spinner("Reading…"):
-            load((file.name, file.getvalue) for file in files)
-            state.drops += 1
-    place.file_uploader("Requests, logs, sessions or datasets", accept_multiple_files=True, key=f"files-{state.drops}")
+        load((file.name, file.getvalue) for file in files)
+        state.drops += 1
+    st.file_uploader("Requests, logs, sessions or datasets", accept_multiple_files=True, key=f"files-{state.drops}")
     paste = st.popover("Paste", icon=":material/content_paste:", width="stretch", key="pasting", on_change="rerun")
     with paste, st.form("paste", border=False):
         st.text_area("JSON, a debug line, a Python repr or a curl command", height=220, key="pasted")

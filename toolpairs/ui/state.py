@@ -6,6 +6,7 @@ from typing import cast
 import streamlit as st
 
 from toolpairs.core.errors import UnreadableError
+from toolpairs.core.progress import doing, measured
 from toolpairs.diagnosis.verdict import holds_ids
 from toolpairs.documents import Source, most_telling
 from toolpairs.export.batch import Unopened
@@ -36,7 +37,8 @@ class Workspace:
         self.sample_error, self.is_upload_gone = None, False
         shown = next((file for file in files if file.options.error), None)
         sources = shown.sources if shown else [source for _, source in entries]
-        self.choose(most_telling(sources, (shown or files[0]).options) or entries[0][1])
+        with doing("Checking"):
+            self.choose(most_telling(measured(sources, len(sources)), (shown or files[0]).options) or entries[0][1])
 
     def lose_upload(self) -> None:
         self.files, self.unopened, self.entries, self.is_upload_gone = [], [], [], True

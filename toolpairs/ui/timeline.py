@@ -10,6 +10,7 @@ from uuid import uuid4
 import streamlit as st
 
 from toolpairs.core.json_text import dump
+from toolpairs.core.progress import doing
 from toolpairs.timeline import asset, script
 from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column, Pane, View
@@ -35,6 +36,7 @@ class Cursor:
 class Drawing:
     """A view with the bytes that draw it. `plain` leaves out the toolbar and shows every row."""
 
+    @doing("Drawing")
     def __init__(
         self, original: Steps, columns: Sequence[Column], *, plain: bool = False, headless: bool = False
     ) -> None:
@@ -45,6 +47,7 @@ class Drawing:
         self.id = blake2b(self.json, digest_size=8).hexdigest()
         self._matches: tuple[str, list[int]] = ("", [])
 
+    @doing("Searching")
     def matches(self, query: str) -> list[int]:
         if query != self._matches[0]:
             self._matches = query, [self.view.line_of[row] for row in self.view.original.search(query)]
