@@ -1,15 +1,13 @@
 """The original and its repairs, side by side."""
 
-from collections import Counter
-
 import streamlit as st
 
-from toolpairs.convert.omissions import listed
 from toolpairs.core.words import counted
 from toolpairs.export.plan import Plan
-from toolpairs.ui.comparing import show_cell, show_head, trim_controls
+from toolpairs.ui.comparing import show_cell, show_head, show_omissions, trim_controls
 from toolpairs.ui.doubts import show_doubts
 from toolpairs.ui.exports import switches
+from toolpairs.ui.progress import give_way
 from toolpairs.ui.state import workspace
 from toolpairs.ui.text import literal, verdict_line
 from toolpairs.ui.timeline import timeline
@@ -55,21 +53,27 @@ with st.container(key="remarks", gap="xsmall"):
         )
     if chosen := sum(map(len, file.plan().choices.values())):
         st.caption(f"Every repair follows the {counted(chosen, 'choice')} that you made on Inspect.")
-    omissions = st.empty()
+    omissions = st.container()
 
+# On a large file, a run shows what there is and then makes the next part: the original's rows, the others', each head.
+awaited = [title for title, plan in plans.items() if "original" in plans and plan != as_loaded and case.is_slow(plan)]
+exports = {title: None if file.is_slow(plan) else case.export(plan) for title, plan in plans.items()}
+with omissions:
+    show_omissions({title: own.account for title, own in exports.items() if own and title != "original"})
 with st.container(gap="xsmall"):
-    heads = st.columns(len(plans), gap="xsmall")
-    drawing = case.drawing("compare", plans)
+    for place, (title, export) in zip(st.columns(len(plans), gap="xsmall"), exports.items(), strict=True):
+        with place, st.container(border=True, height="stretch", gap="xxsmall", key=f"head-{title.split()[-1]}"):
+            show_head(title, export)
+    drawing = case.drawing("compare", plans, awaited)
     selected = timeline(drawing, "comparison", case.cursor)
 if selected:
     show_cell(drawing.view, *selected, case.cursor.query)
 
-omitted: Counter[str] = Counter()
-for head, (title, plan) in zip(heads, plans.items(), strict=True):
-    with head, st.container(border=True, height="stretch", gap="xxsmall", key=f"head-{title.split()[-1]}"):
-        show_head(title, export := case.export(plan))
-        omitted |= export.account.omitted
-if omitted:
-    omissions.warning(
-        literal(f"OpenAI Chat has no place for: {'; '.join(listed(omitted)[:30])}."), icon=":material/swap_horiz:"
-    )
+if awaited:
+    for title in awaited:
+        case.outcome(plans[title])
+        give_way()
+    st.rerun()
+if unmade := [plans[title] for title, export in exports.items() if not export]:
+    case.export(unmade[0])
+    st.rerun()

@@ -77,8 +77,7 @@ with trimming:
     for place, key, column in zip(st.columns(2), ("slice", "safe"), cuts(steps.diagnosis, keep), strict=True):
         with place, st.container(gap="xsmall"):
             st.markdown(
-                f"**{column.title}** · "
-                f"{verdict_line(column.repair.after) if column.repair else literal(column.refusal)}"
+                f"**{column.title}** · {verdict_line(column.repair.after) if column.repair else literal(column.note)}"
             )
             if column.repair:
                 picture(steps, f"cut-{key}", column)

@@ -4,6 +4,7 @@ import gzip
 import json
 
 import pytest
+import streamlit as st
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
@@ -182,7 +183,7 @@ def test_compare_shows_a_refusal_in_its_column():
 
     panes = drawn(app)["panes"]
 
-    assert [(pane["title"], "'call_0'" in pane.get("refusal", "")) for pane in panes] == [
+    assert [(pane["title"], "'call_0'" in pane.get("note", "")) for pane in panes] == [
         ("original", False),
         ("recover", False),
         ("repair", True),
@@ -227,3 +228,29 @@ def test_a_shared_server_replays_only_where_its_operator_allows_and_with_none_of
     monkeypatch.setenv("TOOLPAIRS_REPLAY_ENDPOINTS", "https://api.openai.com/v1")
 
     assert "https://api.openai.com/v1** as OpenAI Chat, with no key" in words(opened("replay"))
+
+
+def test_compare_draws_a_large_original_before_any_repair_and_ends_as_for_a_small_one(monkeypatch):
+    small = opened("compare", FILES["broken"])
+    monkeypatch.setattr("toolpairs.ui.files.LARGE", 0)
+    monkeypatch.setattr("toolpairs.ui.case.LARGE", 0)
+    app = opened("compare")
+    with monkeypatch.context() as patch:
+        patch.setattr("toolpairs.ui.progress.give_way", st.stop)
+        upload(app, FILES["broken"])
+
+    original, *others = drawn(app)["panes"]
+    assert ("dangling" in str(original["faults"]), [own["note"] for own in others]) == (True, ["Repairing…"] * 3)
+    assert "sound" not in words(app)
+    assert (drawn(app.run()), words(app)) == (drawn(small), words(small))
+
+
+def test_compare_says_after_which_strategies_the_conversion_omits_something():
+    body = render([ASK, CALL, RESULT, NEXT], "anthropic")
+    orphan = {"type": "tool_result", "tool_use_id": "toolu_9", "content": "Dry", "cached_until": "noon"}
+    body["messages"].append({"role": "user", "content": [orphan]})
+    app = opened("compare", body)
+
+    app.toggle("to_chat").set_value(True).run()
+
+    assert "After recover, OpenAI Chat has no place for" in words(app)

@@ -82,9 +82,12 @@ class Account:
         others = [counted(count, rule.replace("-", " ")) for rule, count in self._lost_aside.items()]
         return loss(self._characters, self._messages, *others, "what Chat has no place for" if self.omitted else "")
 
+    def omissions(self) -> str:
+        return "; ".join(listed(self.omitted)[:30])
+
     def recap(self) -> str:
         """Say in a sentence or three what was done, and at what price."""
-        sentences = [self.tally(), joined(": ", self.loss(), "; ".join(listed(self.omitted)[:30]))]
+        sentences = [self.tally(), joined(": ", self.loss(), self.omissions())]
         if self._credentials:
             sentences.append(f"{counted(self._credentials, 'credential')} masked or left out")
         return f"{'. '.join(sentences)}."

@@ -15,7 +15,7 @@ class Export:
     def __init__(self, document: Document, plan: Plan, done: Outcome | None = None) -> None:
         self.document, self.plan = document, plan
         self.account = Account()
-        self.refusal = ""
+        self.refusal, self.is_done = "", False
         self._chunks: list[bytes] = []
         self.steps = self._steps(done)
 
@@ -26,6 +26,8 @@ class Export:
                 yield
         except ToolpairsError as refusal:
             self.refusal = str(refusal)
+        finally:
+            self.is_done = True
 
     def file(self) -> tuple[str, bytes]:
         """Return its name and its content, once the steps are through."""

@@ -1,6 +1,6 @@
 // Finds the lines that deserve a look: those with a fault, and those that a fix has changed.
 
-/** @import { Pane, Payload, Refusal } from "./types.js" */
+/** @import { Note, Pane, Payload } from "./types.js" */
 /** @typedef {"change" | "error" | "warning"} Tone */
 
 const CHANGES = /[acmfd]/g;
@@ -33,15 +33,15 @@ export class Faults {
 }
 
 /**
- * @param {Pane | Refusal} pane
+ * @param {Pane | Note} pane
  * @returns {pane is Pane}
  */
 export function isDrawn(pane) {
-  return !("refusal" in pane);
+  return !("note" in pane);
 }
 
 /**
- * @param {Pane | Refusal} pane
+ * @param {Pane | Note} pane
  * @param {number} line
  */
 export function isMarked(pane, line) {

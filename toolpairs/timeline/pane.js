@@ -25,7 +25,7 @@ export function drawPane(number, frame) {
   const pane = data.panes[number];
   const column = element("div", "tp-pane");
   if (!isDrawn(pane)) {
-    const note = element("div", "tp-refusal", pane.refusal);
+    const note = element("div", "tp-note", pane.note);
     note.style.top = `${frame.scrollTop - first * ROW}px`;
     column.append(note);
     return column;

@@ -7,7 +7,7 @@ export interface Payload {
   /** The number of lines, which all panes share. */
   length: number;
   table: Table;
-  panes: (Pane | Refusal)[];
+  panes: (Pane | Note)[];
   plain?: boolean;
   headless?: boolean;
 }
@@ -34,9 +34,10 @@ export interface Pane {
   cuts: [] | [asked: number, safe: number];
 }
 
-export interface Refusal {
+/** Stands for a pane whose repair was refused, or is still being made. */
+export interface Note {
   title: string;
-  refusal: string;
+  note: string;
 }
 
 /** Flat lists of lines: of each result and then its call, or of each lone half. */

@@ -32,11 +32,11 @@ class Later(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
-    """A repair to show beside the original, or the reason why there is none. Or else a later request."""
+    """A repair to show beside the original, or a note on why there is none. Or else a later request."""
 
     title: str
     repair: Repair | None = None
-    refusal: str = ""
+    note: str = ""
     later: Later | None = None
 
     @classmethod
@@ -44,7 +44,7 @@ class Column:
         try:
             return cls(title, revise())
         except RefusedError as error:
-            return cls(title, refusal=str(error))
+            return cls(title, note=str(error))
 
 
 @dataclass
@@ -218,8 +218,8 @@ class View:
 
     def _pane_payload(self, pane: Pane, extra: list[tuple[Steps, int]]) -> dict[str, Json]:
         column, steps = pane.column, pane.steps
-        if column.refusal:
-            return {"title": column.title, "refusal": column.refusal}
+        if column.note:
+            return {"title": column.title, "note": column.note}
         marks = [
             SAME if row >= 0 else NOTHING if original < 0 else TRIMMED
             for row, original in zip(pane.rows, self.original_at, strict=True)

@@ -1,6 +1,6 @@
 """The transcript that the pages are about, and all that has been worked out about it so far."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -22,7 +22,7 @@ from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column, Later
 from toolpairs.transcript.tokens import total_tokens
 
-from .files import ByPlan, File
+from .files import LARGE, ByPlan, File
 from .timeline import Cursor, Drawing
 
 
@@ -34,6 +34,7 @@ class Case:
         self.options, self.redact = file.options, redact
         self.source = self._shown(real)
         self.diagnosis = self.source.diagnosis(self.options)
+        self.is_large = len(real.transcript.messages) > LARGE
         self._outcomes, self._diffs = ByPlan[Outcome]("Repairing"), ByPlan[Diff]("Comparing")
         self._handovers = ByPlan[Handover]("Looking for keys")
         self._open_faults = ByPlan[dict[tuple[Rule, Origin], Found]]("Checking")
@@ -77,15 +78,24 @@ class Case:
     def handover(self, plan: Plan) -> Handover:
         return self._handovers.get(plan, lambda: Handover(self.file.document, self.real, plan))
 
-    def drawing(self, page: str, plans: Mapping[str, Plan | None]) -> Drawing:
+    def is_slow(self, plan: Plan) -> bool:
+        """Say whether the outcome would keep a page waiting."""
+        return self.is_large and not self._outcomes.known(plan)
+
+    def drawing(self, page: str, plans: Mapping[str, Plan | None], awaited: Sequence[str] = ()) -> Drawing:
         """Each page keeps its latest drawing, so that a click sends nothing to the browser again."""
-        if page not in self._drawings or self._drawings[page][0] != list(plans.items()):
-            outcomes = {title: plan and self.outcome(plan) for title, plan in plans.items()}
+        asked = list(plans.items()), awaited
+        if page not in self._drawings or self._drawings[page][0] != asked:
             columns = [
-                Column(title, own.repair, own.refusal) if own else Column(title) for title, own in outcomes.items()
+                Column(title, note="Repairing…") if title in awaited else self._column(title, plan)
+                for title, plan in plans.items()
             ]
-            self._drawings[page] = list(plans.items()), Drawing(self.steps, columns, headless=True)
+            self._drawings[page] = asked, Drawing(self.steps, columns, headless=True)
         return self._drawings[page][1]
+
+    def _column(self, title: str, plan: Plan | None) -> Column:
+        outcome = plan and self.outcome(plan)
+        return Column(title, outcome.repair, outcome.refusal) if outcome else Column(title)
 
     @cached_property
     def beside_previous(self) -> tuple[Drawing, Cursor]:

@@ -1,8 +1,12 @@
-"""The parts of the Compare page: the trim's controls, a column's head, and the selected cell."""
+"""The parts of the Compare page: the trim's controls, the columns' heads and omissions, and the selected cell."""
+
+from collections import defaultdict
+from collections.abc import Mapping
 
 import streamlit as st
 
-from toolpairs.core.words import counted
+from toolpairs.core.words import counted, joined
+from toolpairs.export.account import Account
 from toolpairs.export.whole import Export
 from toolpairs.repair.strategies import STRATEGIES
 from toolpairs.repair.trim import Budget
@@ -47,7 +51,13 @@ def trim_controls(case: Case) -> tuple[str, Budget]:
     return strategy, Budget(size, "tokens" if in_tokens else "messages")
 
 
-def show_head(title: str, export: Export) -> None:
+def show_head(title: str, export: Export | None) -> None:
+    if not export:  # as many parts as there will be, so that none stays from the last file, and the rows don't move
+        st.markdown(f"**{title}**")
+        st.markdown(":small[Still being made…]  \n&nbsp;")
+        st.space("stretch")
+        st.button("Download", key=f"download-{title}", icon=":material/download:", disabled=True)
+        return
     account = export.account
     if export.refusal:
         st.markdown(f"**{title}** · :orange[:material/block: Refused]")
@@ -64,8 +74,28 @@ def show_head(title: str, export: Export) -> None:
     download_button("Download", export.file, f"download-{title}", kind="primary" if title == "recover" else "secondary")
 
 
+def show_omissions(accounts: Mapping[str, Account]) -> None:
+    """A strategy may drop a part before the conversion would, so the columns are named where they differ."""
+    titles = defaultdict(list)
+    for title, account in accounts.items():
+        titles[account.omissions()].append(title)
+    lines = [
+        literal(
+            joined(
+                ", ",
+                f"After {' or '.join(own)}" if len(titles) > 1 else "",
+                f"OpenAI Chat has no place for: {omitted}.",
+            )
+        )
+        for omitted, own in titles.items()
+        if omitted
+    ]
+    if lines:
+        st.warning("  \n".join(lines), icon=":material/swap_horiz:")
+
+
 def show_cell(view: View, pane: Pane, line: int, query: str) -> None:
-    if pane.column.refusal or not (cell := view.cell(pane, line)):
+    if pane.column.note or not (cell := view.cell(pane, line)):
         return
     (steps, row), (why, what) = cell, st.columns(2)
     with why:

@@ -21,6 +21,7 @@ from toolpairs.repair.trim import Budget
 from .progress import give_way
 
 T = TypeVar("T")
+LARGE = 10_000  # messages; past this, a repair takes long enough to notice
 _MOST_PLANS = 8  # Compare has six columns
 
 
@@ -30,6 +31,9 @@ class ByPlan(Generic[T]):
     def __init__(self, work: str) -> None:
         self._work = work
         self._kept: list[tuple[Plan, T]] = []
+
+    def known(self, plan: Plan) -> T | None:
+        return next((made for own, made in self._kept if own == plan), None)
 
     def get(self, plan: Plan, make: Callable[[], T]) -> T:
         with doing(self._work):
@@ -44,6 +48,7 @@ class File:
         entries = list(document.sources())
         self.sources = [entry for entry in entries if isinstance(entry, Source)]
         self.unread = [entry for entry in entries if isinstance(entry, Unread)]
+        self._is_large = sum(len(source.transcript.messages) for source in self.sources) > LARGE
         self.options = Options()
         self.choices: dict[str, dict[str, Choice]] = {}  # by the key of a source, and then the id of a finding
         self._valid: dict[str, tuple[object, dict[str, Choice]]] = {}
@@ -83,6 +88,10 @@ class File:
             diagnosis = source.diagnosis(self.options)
             known = self._valid[source.key] = asked, compatible(diagnosis, still_open(diagnosis, asked[1]))
         return known[1]
+
+    def is_slow(self, plan: Plan) -> bool:
+        """Say whether the export would keep a page waiting."""
+        return self._is_large and not ((export := self._exports.known(plan)) and export.is_done)
 
     def export(self, plan: Plan, done: Outcome | None = None) -> Export:
         export = self._exports.get(plan, lambda: Export(self.document, plan, done))

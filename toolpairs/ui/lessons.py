@@ -33,7 +33,7 @@ def outcome(diagnosis: Diagnosis, strategy: str) -> Column:
 def show_outcome(steps: Steps, column: Column) -> None:
     st.markdown(f"**`{column.title}`** {STRATEGIES[column.title].promise}")
     if not (repair := column.repair):
-        st.warning(f"Refused. {literal(column.refusal)}", icon=":material/block:")
+        st.warning(f"Refused. {literal(column.note)}", icon=":material/block:")
         return
     picture(steps, f"outcome-{column.title}", column)
     reasons = " ".join(dict.fromkeys(change.reason for change in repair.changes)) or "No changes."

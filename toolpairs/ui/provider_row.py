@@ -8,7 +8,6 @@ from toolpairs.providers import PROVIDERS
 
 from .case import Case
 
-_AT_ONCE = 10_000  # messages; past this, checking and fixing for every provider waits for a click
 _MARKS = {True: ":green[✓]", False: ":red[✕]"}
 
 
@@ -22,8 +21,7 @@ def provider_row(case: Case) -> None:
             "provider to make it the target."
         )
         st.caption("Who would take it", width="content", help=explanation)
-        is_large = len(case.source.transcript.messages) > _AT_ONCE
-        if is_large and not st.toggle("Check every provider", key="all-providers"):
+        if case.is_large and not st.toggle("Check every provider", key="all-providers"):
             return
         with doing("Checking every provider"):
             verdicts = {name: case.is_sound_for(name) for name in measured(names, len(names))}
