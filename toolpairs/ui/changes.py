@@ -1,9 +1,11 @@
 """What the download does: each change with its reason, and the selected one as a diff."""
 
-import pandas as pd
+from functools import partial
+
 import streamlit as st
 
 from toolpairs.core.nodes import clean
+from toolpairs.core.words import joined
 from toolpairs.export.account import FileChange
 from toolpairs.export.diff import Diff
 from toolpairs.export.outcome import apply_plan
@@ -11,7 +13,7 @@ from toolpairs.export.whole import Export
 from toolpairs.repair.strategies import STRATEGIES
 
 from .case import Case
-from .tables import picked_row
+from .tables import Cells, picked_row
 from .text import literal, long_text
 
 
@@ -37,7 +39,7 @@ def show_changes(case: Case, export: Export) -> None:
         return
     left, right = st.columns([5, 3])
     with left:
-        at = picked_row(account.changes, lambda rows: _table(rows, len(case.file.sources) > 1), f"changes-{id(export)}")
+        at = picked_row(account.changes, partial(_cells, is_many=len(case.file.sources) > 1), f"changes-{id(export)}")
     key, _, change = account.changes[at or 0]
     with right:
         long_text(_diff(case, export, key).of(change) or change.reason, "diff", "diff")
@@ -50,18 +52,13 @@ def _diff(case: Case, export: Export, key: str) -> Diff:
     return Diff(repair)
 
 
-def _table(changes: list[FileChange], is_many: bool) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {
-            "Transcript": clean(key or "main"),
-            "Line": line,
-            "Message": change.index,
-            "Change": f"{change.action}, lost" if change.lost else change.action,
-            "Reason": clean(
-                change.reason if change.index is not None or not change.path else f"{change.path}: {change.reason}"
-            ),
-            "Rule": change.rule,
-        }
-        for key, line, change in changes
-    ).dropna(axis="columns", how="all")
-    return table if is_many else table.drop(columns="Transcript")
+def _cells(own: FileChange, *, is_many: bool) -> Cells:
+    key, line, change = own
+    return {
+        "Transcript": clean(key or "main") if is_many else None,
+        "Line": line,
+        "Message": change.index,
+        "Change": f"{change.action}, lost" if change.lost else change.action,
+        "Reason": clean(joined(": ", change.path if change.index is None else "", change.reason)),
+        "Rule": change.rule,
+    }

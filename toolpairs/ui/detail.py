@@ -1,6 +1,5 @@
 """The panel for the selected step, and the table of findings."""
 
-import pandas as pd
 import streamlit as st
 
 from toolpairs.core.json_text import dump
@@ -11,7 +10,7 @@ from toolpairs.timeline.steps import Steps
 from .case import Case
 from .choosing import choose_fix
 from .shell import page
-from .tables import picked_row
+from .tables import Cells, picked_row
 from .text import literal, long_text
 
 _MOST_SHOWN = 12
@@ -93,21 +92,17 @@ def show_selected(case: Case, row: int) -> None:
 
 
 def findings_table(case: Case) -> None:
-    def table(findings: list[Finding]) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "Message": finding.index,
-                "Line": case.source.line_of(finding.index),
-                "Severity": finding.severity,
-                "Rule": finding.rule,
-                "What is wrong": clean(finding.text),
-                "Cause": clean(finding.cause),
-            }
-            for finding in findings
-        ).dropna(axis="columns", how="all")
+    def cells(finding: Finding) -> Cells:
+        return {
+            "Message": finding.index,
+            "Line": case.source.line_of(finding.index),
+            "Severity": finding.severity,
+            "Rule": finding.rule,
+            "What is wrong": clean(finding.text),
+        }
 
     if findings := case.diagnosis.findings:
-        st.markdown("**Findings** · select one to jump to it")
+        st.markdown("**Findings** · select one to see its message and its cause")
         picked_row(
-            findings, table, f"findings-{id(case)}", lambda own: case.cursor.jump_to(case.steps.row_of[own.piece])
+            findings, cells, f"findings-{id(case)}", lambda own: case.cursor.jump_to(case.steps.row_of[own.piece])
         )

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-import pandas as pd
 import streamlit as st
 
 T = TypeVar("T")
+Cells = dict[str, str | int | None]
 _MOST_ROWS = 500  # a table is sent again with every click
 
 
 def picked_row(
-    rows: list[T], tabulate: Callable[[list[T]], pd.DataFrame], key: str, on_pick: Callable[[T], None] = lambda _: None
+    rows: list[T], cells_of: Callable[[T], Cells], key: str, on_pick: Callable[[T], None] = lambda _: None
 ) -> int | None:
-    """Long tables come a page at a time."""
+    """Long tables come a page at a time. A column that is None throughout is left out."""
     start = 0
     if len(rows) > _MOST_ROWS:
         starts = range(0, len(rows), _MOST_ROWS)
@@ -31,6 +31,9 @@ def picked_row(
         for at, _ in st.session_state[key].selection.cells:
             on_pick(rows[start + at])
 
-    table = tabulate(rows[start : start + _MOST_ROWS])
+    shown = list(map(cells_of, rows[start : start + _MOST_ROWS]))
+    # A DataFrame would have the first verdict wait for pandas to be imported.
+    names = [name for name in shown[0] if any(cells[name] is not None for cells in shown)]
+    table = {name: [cells[name] for cells in shown] for name in names}
     cells = st.dataframe(table, hide_index=True, on_select=pick, selection_mode="single-cell", key=key).selection.cells
     return start + int(cells[0][0]) if cells else None
