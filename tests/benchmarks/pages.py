@@ -1,17 +1,17 @@
 """The app in Chromium, beside a page that only shows the same rows in `st.dataframe`."""
 
 import json
-import re
 import statistics
 import sys
 import time
+from functools import partial
 
-from tests.browser.driving import chromium, serve, settle
+from tests.browser.driving import IDLE, chromium, serve, settle
 from tests.conversations import render
 
 from .inputs import run
 from .peers import COLUMNS
-from .timing import TOOLPAIRS, head, ratio
+from .timing import TOOLPAIRS, head, ms, ratio, row
 
 BASELINE = """
 import json, pandas as pd, streamlit as st
@@ -25,25 +25,32 @@ if file := st.file_uploader("File"):
 """
 
 
-def _until(page, locator, action):
-    start = time.perf_counter()
+def _until(page, action, *signs):
+    """Return the seconds from an action to each of the signs, and then to the end of the page's work."""
+    start, seconds = time.perf_counter(), []
     action()
-    locator.first.wait_for(timeout=120_000)
-    seconds = time.perf_counter() - start
+    for sign in (*signs, page.locator(IDLE)):
+        # A locator's own wait looks only twice a second.
+        while not sign.first.is_visible():
+            assert time.perf_counter() - start < 120
+            page.wait_for_timeout(25)
+        seconds.append(time.perf_counter() - start)
     settle(page)
     return seconds
 
 
-def _visit(browser, url, path, is_ours):
+def _visit(browser, url, path, rows, whole):
+    """`rows` and `whole` find what only the uploaded file can put on the page."""
     page = browser.new_context(viewport={"width": 1600, "height": 1000}).new_page()
     page.goto(url)
     page.locator("input[type=file]").wait_for(state="attached")
+    page.wait_for_timeout(2000)  # for the first page's scripts, as a person would
     settle(page)
-    shown = page.locator(".tp-count", has_text=re.compile(r"of [\d,]{3,} ")) if is_ours else page.locator("canvas")
-    upload = _until(page, shown, lambda: page.locator("input[type=file]").set_input_files(path))
+    upload = partial(page.locator("input[type=file]").set_input_files, path)
+    first, *_, last = _until(page, upload, page.locator(rows), page.locator(whole))
     clicks = []
     for step in range(2, 7):
-        if is_ours:
+        if page.locator(".tp-pane").count():
             cell = page.locator(".tp-pane").first.locator(".tp-row[data-line]:not(.tp-mark-none)").nth(step + 4)
             index = cell.locator(".tp-index").inner_text()
             box, detail = cell.bounding_box(), page.get_by_text(f"message {index} ·")
@@ -51,9 +58,18 @@ def _visit(browser, url, path, is_ours):
         else:
             box, detail = page.locator("canvas").first.bounding_box(), page.get_by_text(f"message {step} is chosen")
             x, y = box["x"] + 250, box["y"] + 35 * (step + 1.5)
-        clicks.append(_until(page, detail, lambda x=x, y=y: page.mouse.click(x, y)))
+        clicks.append(_until(page, partial(page.mouse.click, x, y), detail)[0])
     page.context.close()
-    return upload, statistics.median(clicks)
+    return first, statistics.median(clicks), last
+
+
+def _cold_start(command, folder, sign):
+    """From the command to a sign on its page, in a browser that has nothing cached."""
+    with chromium() as browser:
+        page, start = browser.new_page(), time.perf_counter()
+        with serve(*command, cwd=folder) as url:
+            serving = time.perf_counter() - start
+            return serving + _until(page, partial(page.goto, url), page.get_by_text(sign))[0]
 
 
 def pages(seed, folder):
@@ -62,16 +78,21 @@ def pages(seed, folder):
     path.write_text(json.dumps(render(run(100_000, seed), "openai-chat")))
     baseline.write_text(BASELINE)
     plain = [sys.executable, "-m", "streamlit", "run", baseline, "--server.headless=true", "--server.address=127.0.0.1"]
-    with chromium() as browser:
-
-        def least(url, is_ours):
-            return map(min, *(_visit(browser, url, path, is_ours) for _ in range(3)))
-
-        with serve(*plain, "--browser.gatherUsageStats=false", "--server.port", cwd=folder) as url:
-            theirs = list(least(url, False))
-        with serve(TOOLPAIRS, "--no-browser", "--port", cwd=folder) as url:
-            for name, place in (("Inspect", "/"), ("Compare", "/compare")):
-                for work, ours, peer in zip(
-                    ("upload to first rows", "click to detail"), least(url + place, True), theirs, strict=True
-                ):
-                    ratio(f"{name}: {work}", ours, peer, 1)
+    plain += ["--browser.gatherUsageStats=false", "--server.port"]
+    own = [TOOLPAIRS, "--no-browser", "--port"]
+    rows = r".tp-count:text-matches('of [\\d,]{3,} ')"
+    with chromium() as browser, serve(*plain, cwd=folder) as peer, serve(*own, cwd=folder) as url:
+        visits = {
+            "peer": (peer, path, "canvas", "canvas"),
+            "Inspect": (url, path, rows, "text=/The download: [\\d,]{3,} /"),
+            "Compare": (f"{url}/compare", path, rows, ".st-key-head-normalize >> text=/\\d{3} added/"),
+        }
+        rounds = [{name: _visit(browser, *visit) for name, visit in visits.items()} for _ in range(3)]
+    least = {name: list(map(min, *(own[name] for own in rounds))) for name in visits}
+    for name in ("Inspect", "Compare"):
+        (first, click, last), theirs = least[name], least["peer"]
+        ratio(f"{name}: upload to first rows", first, theirs[0], 1)
+        ratio(f"{name}: click to detail", click, theirs[1], 1)
+        row(f"{name}: upload to every column and download", ms(last), "", "", "", "")
+    starts = [(_cold_start(own, folder, "Broken:"), _cold_start(plain, folder, "Upload")) for _ in range(3)]
+    row("cold start to the first verdict, beside the bare uploader", *map(ms, map(min, *starts)), "", "", "")

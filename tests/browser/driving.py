@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
+
 
 def find_chromium():
     names = ("chromium", "chromium-browser", "google-chrome", "chrome")
@@ -53,4 +55,4 @@ def serve(*command, cwd, env=None, port=0, then=()):
 def settle(page):
     """Wait until Streamlit has finished running the script."""
     page.wait_for_timeout(250)
-    page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]", timeout=120_000)
+    page.wait_for_selector(IDLE, timeout=120_000)
