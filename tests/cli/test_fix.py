@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from tests.conversations import ASK, CALL, NEXT, RESULT, chat, session
+from tests.conversations import ASK, CALL, NEXT, RESULT, chat, render, session
 from tests.documents.files import BROKEN, SOUND, jsonl, records
-from toolpairs.formats.conversation import call
+from toolpairs.formats.conversation import call, system
 
 
 def test_a_diff_shows_each_message_that_changes(run, tmp_path):
@@ -65,3 +65,16 @@ def test_a_session_is_never_replaced_by_its_history(run, tmp_path):
     status, _, err = run("fix", "in.jsonl", "-o", "in.jsonl")
 
     assert (status, "Give -o a new file" in err, (tmp_path / "in.jsonl").read_bytes()) == (2, True, jsonl(event))
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_diff_shows_the_conversion_of_a_sound_history(run, tmp_path, rows):
+    body = render([system("Be brief."), ASK, CALL, RESULT], "anthropic")
+    (tmp_path / "in.jsonl").write_text(f"{json.dumps(body)}\n" * rows)
+
+    lines = run("fix", "in.jsonl", "--to", "openai-chat", "--diff")[1].splitlines()
+
+    changed = [line[0] + line[1:].strip(" ,") for line in lines]
+    for line in ('-"system": "Be brief."', '+"content": "Be brief."', '-"type": "tool_use"', '+"role": "tool"'):
+        assert changed.count(line) == rows
+    assert lines.count("@@ messages[2], to OpenAI Chat @@") == rows

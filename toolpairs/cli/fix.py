@@ -42,9 +42,10 @@ def command(file: str, output: str | None, diff: bool, **given: Any) -> int:
         elif not outcome.repair:
             fate = "left out" if outcome.source.is_elided else "left as it is"
             say((f"{outcome.source.label}: {outcome.refusal} It is {fate}.", "warning"), err=True)
-        elif outcome.state != "sound" or outcome.repair.omitted or outcome.changes or not document.has_rows:
-            _show(outcome)
-            if diff and outcome.repair.changes:
+        else:
+            if outcome.state != "sound" or outcome.repair.omitted or outcome.changes or not document.has_rows:
+                _show(outcome)
+            if diff and outcome.repair.is_changed:
                 show_diff(outcome.source.label, Diff(outcome.repair).lines())
 
     chunks = export(document, plan, tell)
