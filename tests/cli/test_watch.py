@@ -202,3 +202,15 @@ def test_app_opens_on_live_outlasts_the_command_and_ends_with_watch(start, tmp_p
         process.send_signal(number)
         assert process.wait(PATIENCE) == status
         until(lambda: not listens(port))
+
+
+def test_a_crash_of_the_app_is_told_and_the_command_goes_on(start, tmp_path):
+    (tmp_path / "streamlit.py").write_text("raise SystemError('This one is broken.')")
+    script = "sys.stdin.readline(); print(ask(SOUND))"
+    with start(script=script, env={"PYTHONPATH": str(tmp_path)}, stdin=subprocess.PIPE) as process:
+        until(lambda: "The app has ended with status 1" in process.stderr.readline())
+        until(lambda: "This one is broken." in process.stderr.readline())
+
+        out, err = process.communicate("\n", PATIENCE)
+
+    assert (process.returncode, out, "stays open" in err) == (0, "200\n", False)

@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from threading import Lock
+from threading import Event, Lock
 
 from .terminal import say
 
@@ -79,8 +79,8 @@ class Child:
     def is_told_to_end(self) -> bool:
         return bool(self._signal)
 
-    def wait_for_signal(self) -> None:
-        while not self._signal:
+    def wait_for_signal(self, unless: Event | None = None) -> None:
+        while not (self._signal or (unless and unless.is_set())):
             self._notices.show()
             time.sleep(0.05)
 

@@ -6,15 +6,17 @@ import subprocess
 import sys
 import time
 import webbrowser
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from threading import Thread
+from threading import Event, Thread
 
 from toolpairs.core.app_files import FEED_VARIABLE
 from toolpairs.core.errors import UsageError
 from toolpairs.watch.routes import LOOPBACK
 
 _PORTS = range(8501, 8601)
+_MOST_LAST_WORDS = 5  # lines
 
 
 def app_port(wanted: int | None) -> int:
@@ -29,19 +31,33 @@ def live_url(port: int) -> str:
 
 
 @contextmanager
-def running_app(feed_url: str, port: int) -> Iterator[None]:
+def running_app(feed_url: str, port: int, tell: Callable[[list[str]], None]) -> Iterator[Event]:
+    """The event is set once the app has ended by itself, of which `tell` hears."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(port)],
         env=os.environ | {FEED_VARIABLE: feed_url, "STREAMLIT_SERVER_ADDRESS": LOOPBACK},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         start_new_session=True,  # Ctrl-C is for the watched command
     ) as process:
+        has_ended = Event()
+
+        def listen() -> None:
+            last_words = deque((line for line in process.stderr or () if line.strip()), _MOST_LAST_WORDS)
+            status = process.wait()
+            if not has_ended.is_set():
+                lines = [f"  {line.decode(errors='replace').rstrip()}" for line in last_words]
+                tell([f"The app has ended with status {status}, so Live is gone. Requests go on passing.", *lines])
+                has_ended.set()
+
+        (listener := Thread(target=listen, daemon=True)).start()
         try:
-            yield
+            yield has_ended
         finally:
+            has_ended.set()
             process.kill()
+            listener.join()
 
 
 def _end_with_parent() -> None:
@@ -61,6 +77,9 @@ def _open_browser(port: int) -> None:
 if __name__ == "__main__":
     from . import main
 
+    # A browser inherits descriptor 2, and would hold the parent's pipe open long after this process.
+    sys.stderr = os.fdopen(os.dup(2), "w", 1, "utf-8", "backslashreplace")
+    os.dup2(1, 2)
     Thread(target=_end_with_parent, daemon=True).start()
     Thread(target=_open_browser, args=[int(sys.argv[1])], daemon=True).start()
-    main(["--no-browser", "--port", sys.argv[1]])
+    sys.exit(main(["--no-browser", "--port", sys.argv[1]]))

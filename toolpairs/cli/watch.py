@@ -68,7 +68,7 @@ def command(
                 _show_variables(wiring, proxy)
         sys.stdout.flush()
         if port:
-            stack.enter_context(running_app(proxy.feed_url, port))
+            app_has_ended = stack.enter_context(running_app(proxy.feed_url, port, notices.add))
             say(f"Live: {live_url(port)}", err=True)
         if not words:
             child.wait_for_signal()
@@ -78,9 +78,9 @@ def command(
         if child.has_run:
             notices.show()
             _say_if_idle(proxy)
-            if port and not child.is_told_to_end:
+            if port and not (child.is_told_to_end or app_has_ended.is_set()):
                 _note(f"The command ended with status {status}. {live_url(port)} stays open until Ctrl-C.")
-                child.wait_for_signal()
+                child.wait_for_signal(unless=app_has_ended)
         return status
 
 
