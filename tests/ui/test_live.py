@@ -41,6 +41,46 @@ def test_requests_are_listed_newest_first_and_the_refused_one_opens_with_its_err
     assert [source.place for source in app.session_state.workspace.file.sources] == [f"request {n}" for n in (2, 3, 4)]
 
 
+def test_the_error_of_an_opened_request_stands_in_the_sidebar_as_text(log):
+    lose_a_result(log)
+
+    sidebar = press(opened("live"), "Open it in Inspect").sidebar
+
+    assert "did not have response messages" in sidebar.code[0].value
+    assert not any("response messages" in box.placeholder for box in sidebar.text_area)
+
+
+def test_pause_holds_the_list_still_until_it_is_switched_off(log):
+    send(log, body(ASK))
+    app = opened("live").toggle("live_paused").set_value(True).run()
+    send(log, body(ASK))
+
+    assert rows(app.run()) == ["open-1"]
+    assert rows(app.toggle("live_paused").set_value(False).run()) == ["open-2", "open-1"]
+
+
+def test_the_filter_keeps_faults_and_refusals(log):
+    send(log, body(ASK))
+    app = opened("live").toggle("live_only_faulty").set_value(True).run()
+    assert (rows(app), "None so far." in words(app)) == ([], True)
+
+    lose_a_result(log)
+    send(log, body(ASK), b'{"error": {"message": "Slow down."}}', 429)
+
+    assert rows(app.run()) == ["open-5", "open-4"]
+
+
+def test_older_requests_come_a_page_at_a_time(log):
+    for _ in range(52):
+        send(log, body(ASK))
+    app = opened("live")
+
+    assert rows(app) == [f"open-{number}" for number in range(52, 27, -1)]
+    assert rows(press(app, "Show older ones (27)"))[-1] == "open-3"
+    assert len(rows(press(app, "Show older ones (2)"))) == 52
+    assert not any("older" in button.label for button in app.button)
+
+
 def test_a_sound_request_opens_though_a_later_one_broke(log):
     lose_a_result(log)
 

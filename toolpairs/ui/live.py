@@ -90,9 +90,7 @@ def offer_refused(passed: Passed, feed: str | None) -> None:
 def show_requests(entries: list[Entry], feed: str | None) -> None:
     """Each button is known by its request's number, so a click opens that one even as the rows move down."""
     with st.container(gap=None):
-        with st.container(
-            horizontal=True,
-        ):
+        with st.container(horizontal=True):
             for title, width in _WIDTHS.items():
                 st.caption(title, width=width)
             st.caption("Verdict")

@@ -14,6 +14,7 @@ from .state import workspace
 from .text import literal
 
 _MOST_CHOICES = 300
+_MOST_OF_AN_ERROR = 4000
 
 
 def _inputs() -> None:
@@ -81,9 +82,12 @@ def _target() -> None:
     model = st.text_input(
         "Model", placeholder=clean(seen.model or "unknown"), key=file.key("model"), persist_state="session"
     )
+    if recorded := source.known.error:
+        st.caption("The file has this error for it")
+        st.code(clean(recorded[:_MOST_OF_AN_ERROR]), None, wrap_lines=True, height=130)
     st.text_area(
         "The provider's error",
-        placeholder=clean(source.known.error or "Paste it to land on the message")[:300],
+        placeholder="Paste another to use that" if recorded else "Paste it to land on the message",
         key=file.key("error"),
         on_change=lambda: give_error(state[file.key("error")].strip()),
         height=90,
