@@ -1,9 +1,10 @@
 """Tells what stayed in place from what moved, when items are known by where they came from."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from operator import eq, lt
+from typing import Any
 
 
 def out_of_place(origins: Sequence[int | None]) -> set[int]:
@@ -26,6 +27,6 @@ def out_of_place(origins: Sequence[int | None]) -> set[int]:
     return displaced
 
 
-def common_start(one: Sequence[object], other: Sequence[object]) -> int:
+def common_start(one: Sequence[object], other: Sequence[object], is_same: Callable[[Any, Any], bool] = eq) -> int:
     """Count the items with which both begin."""
-    return sum(takewhile(bool, map(eq, one, other)))
+    return sum(takewhile(bool, map(is_same, one, other)))

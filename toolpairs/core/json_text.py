@@ -77,6 +77,11 @@ def load(data: bytes) -> Any:
     return _DECODER.decode(decode(data))
 
 
+def value_at(text: str, position: int) -> tuple[Any, int]:
+    """Return the value that starts right here, and where it ends."""
+    return _DECODER.raw_decode(text, position)
+
+
 def load_text(text: str) -> Any:
     """As `load`, but slower, since an object that repeats a key comes back as `Collapsed`."""
     return _NOTING.decode(text)
@@ -86,7 +91,7 @@ def as_lines(data: bytes) -> Iterator[bytes]:
     """Put each of the values that follow one another on a line of its own, in its own spelling."""
     text, position = decode(data), 0
     while start := _VALUE_START.search(text, position):
-        _, position = _DECODER.raw_decode(text, start.start())
+        _, position = value_at(text, start.start())
         yield re.sub(r"[\r\n]\s*", "", text[start.start() : position]).encode(errors="backslashreplace") + b"\n"
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import is_
 from typing import Literal, NamedTuple
 
+from toolpairs.core.alignment import common_start
 from toolpairs.core.errors import NotUnderstoodError
 from toolpairs.core.nodes import Json
 from toolpairs.core.pieces import PieceIndex
@@ -87,6 +89,13 @@ class Diagnosis:
         fmt = transcript.format
         edited = Edited(self._context, Transcript(rebuilt, fmt)) if fmt.reads_alone else None
         return Diagnosis(transcript, self.target, self._context.original or self.transcript, edited=edited)
+
+    def leading_to(self, later: Transcript, target: Target) -> Edited | None:
+        if target.format is not self.target.format or not target.format.reads_alone or self.misread:
+            return None
+        self._context.forget_edit()  # or each request of a conversation would keep all those before it alive
+        shared = common_start(self.transcript.messages, later.messages, is_)
+        return Edited(self._context, Transcript(later.messages[shared:], target.format))
 
     @cached_property
     def doubts(self) -> list[Doubt]:
@@ -233,8 +242,10 @@ def _may_be_refused(fault: Fault) -> bool:
     return bool(fault.fixes) or not fault.tolerated
 
 
-def diagnose(transcript: Transcript, options: Options) -> Diagnosis:
-    diagnosis = Diagnosis(transcript, target := Target.of(transcript, options))
+def diagnose(transcript: Transcript, options: Options, earlier: Diagnosis | None = None) -> Diagnosis:
+    """`earlier` is of a history that begins with the very same messages, which then needn't be checked again."""
+    target = Target.of(transcript, options)
+    diagnosis = Diagnosis(transcript, target, edited=earlier.leading_to(transcript, target) if earlier else None)
     if target.error and target.error.maybe and (meant := _meant_by(target.error, diagnosis)):
         return diagnosis.against(replace(target, meant=meant))
     return diagnosis

@@ -142,6 +142,9 @@ class Context:
             self._local_faults[check] = [] if passes else list(check.faults_in(self.transcript))
         return self._local_faults[check]
 
+    def forget_edit(self) -> None:
+        self._edited = None
+
     def error_about(self, rule: Rule) -> ProviderError | None:
         return self.error if self.error and self.error.rule == rule.id else None
 

@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import compress, count
+from operator import is_
 from types import NoneType
 from typing import NamedTuple, TypeVar, cast
 
 from toolpairs.core import marks
+from toolpairs.core.alignment import common_start
 from toolpairs.core.errors import UnreadableError
 from toolpairs.core.json_text import as_text
 from toolpairs.core.loss import Held, has_substance, values_in
@@ -99,6 +101,17 @@ class Transcript:
                 "`messages`, `input` or `contents`."
             )
         return cls(data, *found)
+
+    def continued(self, data: Json, fmt: Format, home: JsonPath) -> "Transcript":
+        """Read a history that begins with the very same messages as this one, and take their pieces as they are."""
+        if fmt is not self.format or not fmt.reads_alone:
+            return Transcript(data, fmt, home)
+        messages = dig(data, *home)
+        shared = common_start(self.messages, messages, is_)
+        end, new = bisect_left(self.owners, shared), read_pieces(fmt, messages[shared:])
+        owners = self.owners[:end] + [MessageIndex(shared + index) for index in new.owners]
+        pieces = Pieces(self.kinds[:end] + new.kinds, owners, self.nodes[:end] + new.nodes, self.ids[:end] + new.ids)
+        return Transcript(data, fmt, home, pieces)
 
     def read_as(self, fmt: Format) -> "Transcript":
         return self if fmt is self.format else Transcript(self.data, fmt, self.home)
