@@ -15,7 +15,8 @@ from toolpairs.core.errors import UnreadableError
 from toolpairs.diagnosis.target import Options
 from toolpairs.documents import open_bytes
 from toolpairs.documents.conversations import Conversations
-from toolpairs.documents.conversations.prints import Printer, prints_of
+from toolpairs.documents.conversations.prints import prints_after, prints_of
+from toolpairs.documents.conversations.recent import Recent
 from toolpairs.export.handover import Handover
 from toolpairs.export.plan import Plan
 from toolpairs.export.summary import snippet
@@ -300,13 +301,15 @@ def test_what_is_restored_is_redacted_and_masked_like_the_rest():
 
 @pytest.mark.parametrize("name", APIS)
 def test_prints_that_are_taken_over_from_an_earlier_request_are_the_same(name):
-    printer = Printer()
+    recent = Recent()
     for number, rng in enumerate(seeded(ROUNDS)):
         script = damaged(rng)
         for attempt in range(4):
             t = Transcript.of(render([ASK, *script[: rng.randint(1, len(script))]], name))
 
-            assert printer.prints_of(t, 4 * number + attempt) == prints_of(t)
+            prints = prints_after(recent, t)
+            assert prints == prints_of(t)
+            recent.add(4 * number + attempt, (t, prints), len(t.kinds))
 
 
 def test_a_sliding_window_of_ambiguous_calls_is_let_go():
@@ -332,8 +335,7 @@ def test_what_is_still_needed_outlasts_the_request_that_had_it():
 
     assert [own.source for own in step.past.halves.values()] == ["request 1"]
     linked.let_go(4)
-    held = vars(linked)
-    assert not any([*vars(held.pop("_printer")).values(), *held.values()])
+    assert not any(vars(linked).values())
 
 
 def test_a_compact_export_of_claude_tap_is_read_through_its_references():

@@ -37,9 +37,9 @@ def test_what_is_not_understood_passes_as_it_came(request_):
     assert entry.lines()[0].startswith("Request 1: Can't tell")
 
 
-@pytest.mark.parametrize("step", ["diagnose", "repaired", "collapsed_by_loading"])
+@pytest.mark.parametrize("step", ["intake.diagnose", "log.repaired", "log.collapsed_by_loading"])
 def test_a_failure_of_ours_changes_nothing_and_is_told(monkeypatch, step):
-    monkeypatch.setattr(module, step, lambda *_: {}[KEY])
+    monkeypatch.setattr(f"toolpairs.watch.{step}", lambda *_: {}[KEY])
 
     entry, sent = send(Log(fix=True), request := body(ASK, call(1), ASK))
 

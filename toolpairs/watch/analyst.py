@@ -17,7 +17,7 @@ from .log import Log
 
 T = TypeVar("T")
 
-_MOST_DELAY = 0.2  # seconds for which a request's verdict waits for the first byte of its answer
+_MOST_DELAY = 0.2  # seconds for which work on a request waits for the first byte of its answer
 _MOST_BACKLOG = 3  # requests
 
 
@@ -50,12 +50,12 @@ class Passage:
 
 
 class Analyst:
-    """Its public methods are for the event loop, and the others for its thread."""
+    """The methods up to `close` are for the event loop, and those after it for its thread."""
 
     def __init__(self, log: Log) -> None:
         self.log = log
         self._worker = ThreadPoolExecutor(1, "analyst")
-        self._waiting: deque[tuple[Passage, Body]] = deque()
+        self._waiting: deque[Callable[[], None]] = deque()
         self._backlog: deque[Future[None]] = deque()
         self._open: set[Passage] = set()
 
@@ -65,19 +65,23 @@ class Analyst:
 
     async def repaired(self, passage: Passage, request: Body) -> bytes | None:
         """Return what to send in place of a request, if anything."""
+        mended = None
         with suppress(Exception):  # no failure of ours may stop the agent
-            return await self.ask(lambda: self._repaired(passage, request))
-        return None
+            mended = await self.ask(lambda: self._repaired(passage, request))
+        self._soon(self.log.catch_up)
+        return mended
 
     def examine_soon(self, passage: Passage, request: Body) -> None:
-        """Parsing holds the interpreter's lock, so it would delay the answer even from another thread."""
-        self._waiting.append((passage, request))
+        self._soon(lambda: self._examine(passage, request))
+
+    def _soon(self, work: Callable[[], None]) -> None:
+        """Work holds the interpreter's lock, so it would delay the answer even from another thread."""
+        self._waiting.append(work)
         asyncio.get_running_loop().call_later(_MOST_DELAY, self.catch_up)
 
     def catch_up(self) -> None:
         while self._waiting:
-            passage, request = self._waiting.popleft()
-            self._backlog.append(self._worker.submit(self._examine, passage, request))
+            self._backlog.append(self._worker.submit(self._waiting.popleft()))
 
     async def has_room(self) -> None:
         """Wait if requests come faster than they can be examined, lest they pile up in memory, unrecorded."""

@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from threading import RLock, Timer
+from threading import RLock
 
 from toolpairs.api.repairing import repaired
 from toolpairs.apis import APIS, assembly_in
 from toolpairs.core.errors import ToolpairsError
-from toolpairs.core.json_text import as_text, dump, load
+from toolpairs.core.json_text import as_text, dump
 from toolpairs.core.nodes import Node
 from toolpairs.core.secrets import without_secrets
 from toolpairs.core.words import joined
@@ -22,17 +22,16 @@ from toolpairs.diagnosis.verdict import verdict
 from toolpairs.documents.conversations import Conversations, Step
 from toolpairs.documents.recording import Recorder, StoredRequest, create
 from toolpairs.documents.repeats import collapsed_by_loading
-from toolpairs.formats.recognition import recognise
 from toolpairs.transcript.transcript import Transcript
 
 from .echoes import public_error, without_echoes
 from .entry import Entry
+from .intake import Intake
 from .passed import Passed
 from .shelf import Shelf
 
 MOST_REQUESTS = 1000
 MOST_BYTES = 128 << 20  # of the distinct messages, and of what lists them
-_RESPITE = 0.1  # seconds in which a sound request can leave for its upstream, before more work is done on it
 _NOT_A_REQUEST = "this is no request with a history that toolpairs can read."
 
 
@@ -40,7 +39,7 @@ _NOT_A_REQUEST = "this is no request with a history that toolpairs can read."
 class _Held:
     entry: Entry
     stored: StoredRequest
-    transcript: Transcript | None = None  # as it was sent, credentials and all, until it is answered
+    diagnosis: Diagnosis | None = None  # of it as it was sent, credentials and all, until it is answered
     step: Step | None = None
     keys: Sequence[str] = field(default=(), repr=False)  # that it was sent with, also until then
     size: int = 0  # of what it doesn't share with others
@@ -59,7 +58,7 @@ class Log:
         self._file = create(record) if record else None
         self._recorder = Recorder(self._file) if self._file else None
         self._numbers, self._turn = count(1), RLock()
-        self._shelf, self._conversations = Shelf(), Conversations()
+        self._intake, self._shelf, self._conversations = Intake(), Shelf(), Conversations()
         self._held: dict[int, _Held] = {}  # by number, in the order in which they were examined
         self._senders: dict[int, int] = {}
         self._unfiled: deque[_Held] = deque()
@@ -82,17 +81,21 @@ class Log:
             if not entry.state:
                 entry.not_understood(_NOT_A_REQUEST)
             self._unfiled.append(held)
-            if self._fix:  # the request is waiting for this
-                Timer(_RESPITE, self._catch_up).start()
-            else:
-                self._catch_up()
+            if not self._fix:  # or else the request is waiting
+                self.catch_up()
             self._told(entry)
         return body
+
+    def catch_up(self) -> None:
+        """Link, keep and record the requests that were sent on first."""
+        with self._turn:
+            while self._unfiled:
+                self._file_away(self._unfiled.popleft())
 
     def answered(self, entry: Entry, status: int | None, body: bytes, secrets: Iterable[str] = ()) -> None:
         """`status` is None if the upstream failed. `secrets` are masked where the response echoes them."""
         with self._turn:
-            self._catch_up()
+            self.catch_up()
             held = self._held.get(entry.number)
             with _surviving(entry, "read its answer"):
                 self._read_response(entry, held, status, body, list(secrets))
@@ -101,7 +104,7 @@ class Log:
             stored.status, stored.error, stored.is_answered = status, entry.error, True
             self._write(entry, lambda recorder: recorder.response(stored))
             if held:
-                held.transcript, held.step, held.keys = None, None, ()
+                held.diagnosis, held.step, held.keys = None, None, ()
                 self._count(held, len(entry.error))
             self._told(entry)
 
@@ -112,7 +115,7 @@ class Log:
     def recording_of(self, number: int) -> bytes | None:
         """Return what is held of a request's conversation, as a recording."""
         with self._turn:
-            self._catch_up()
+            self.catch_up()
             if not (asked := self._held.get(number)) or not asked.stored.body:
                 return None
             recorder, before = Recorder(stream := io.BytesIO()), None
@@ -125,7 +128,7 @@ class Log:
 
     def close(self) -> None:
         with self._turn:
-            self._catch_up()
+            self.catch_up()
             self._recorder = None
             with suppress(OSError):  # every line was flushed, and one that failed has been told
                 if self._file:
@@ -136,19 +139,19 @@ class Log:
     # A request
 
     def _examined(self, held: _Held, body: bytes) -> bytes:
-        if not (t := _transcript_in(body)):
+        if not (diagnosis := self._intake.diagnosis_of(body, held.entry.number, Options(url=held.entry.url))):
             return body
-        diagnosis = diagnose(t, Options(url=held.entry.url))
-        held.transcript = t
+        held.diagnosis = diagnosis
         if diagnosis.state == "broken":
-            self._catch_up()
-            diagnosis = self._with_its_past(held, t)
+            self.catch_up()
+            diagnosis = self._with_its_past(held, diagnosis)
         held.entry.judged(diagnosis)
         return _mended(held.entry, diagnosis, body) if self._fix and diagnosis.state == "broken" else body
 
-    def _with_its_past(self, held: _Held, t: Transcript) -> Diagnosis:
-        past = self._linked(held, t).past
-        return diagnose(t, Options(url=held.entry.url, error=held.entry.error or None, past=past))
+    def _with_its_past(self, held: _Held, alone: Diagnosis) -> Diagnosis:
+        past, error = self._linked(held, alone.transcript).past, held.entry.error or None
+        options = Options(url=held.entry.url, error=error, past=past)
+        return diagnose(alone.transcript, options, alone) if past or error else alone
 
     def _linked(self, held: _Held, t: Transcript) -> Step:
         if not held.step:
@@ -156,14 +159,10 @@ class Log:
             held.entry.conversation = held.step.conversation
         return held.step
 
-    def _catch_up(self) -> None:
-        with self._turn:
-            while self._unfiled:
-                self._file_away(self._unfiled.popleft())
-
     def _file_away(self, held: _Held) -> None:
         entry, stored, before = held.entry, held.stored, None
-        if t := held.transcript:
+        if held.diagnosis:
+            t = held.diagnosis.transcript
             with _surviving(entry, "keep it"):
                 before = self._held.get(self._linked(held, t).previous or 0)
                 stored.body = self._shelf.body(t.data, str(t.home[0]), held.keys)
@@ -190,8 +189,8 @@ class Log:
         if held and held.step:
             self._conversations.answered(held.step, messages)
             held.stored.answer = self._shelf.messages(without_echoes(messages, secrets))
-        if entry.error and held and held.transcript and not entry.changes:  # or the error is about another body
-            entry.judged(self._with_its_past(held, held.transcript))
+        if entry.error and held and held.diagnosis and not entry.changes:  # or the error is about another body
+            entry.judged(self._with_its_past(held, held.diagnosis))
 
     # What is kept
 
@@ -216,6 +215,7 @@ class Log:
             self._let_go += 1
             self._shelf.release(oldest.stored.parts())
             self._conversations.let_go(oldest.entry.number)
+            self._intake.let_go(oldest.entry.number)
 
     def _told(self, entry: Entry) -> None:
         with suppress(OSError):  # that nobody reads the terminal is no reason to fail a request
@@ -230,13 +230,6 @@ def _surviving(entry: Entry, task: str) -> Iterator[None]:
     except Exception as error:
         why = without_secrets(str(error)) if isinstance(error, ToolpairsError) else f"{type(error).__name__}."
         entry.trouble = joined(" ", entry.trouble, f"toolpairs could not {task}: {why}")
-
-
-def _transcript_in(body: bytes) -> Transcript | None:
-    with suppress(ValueError, RecursionError):
-        if (found := recognise(data := load(body))) and len(found[1]) == 1:
-            return Transcript(data, *found)
-    return None
 
 
 def _mended(entry: Entry, diagnosis: Diagnosis, body: bytes) -> bytes:

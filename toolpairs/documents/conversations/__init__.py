@@ -15,7 +15,8 @@ from toolpairs.transcript.transcript import Transcript
 from .difference import difference, same_pieces
 from .ledger import Ledger, Sighting, Testimony
 from .linking import Claim, Outline, Thread, claim
-from .prints import Printer, prints_of
+from .prints import Prints, prints_after, prints_of
+from .recent import Recent
 
 __all__ = ["Conversations", "Step", "same_pieces"]
 
@@ -51,13 +52,14 @@ class Conversations:
         self._by_print: dict[int, deque[_Conversation]] = defaultdict(lambda: deque(maxlen=_MOST_CANDIDATES))
         self._by_latest: dict[int, list[_Conversation]] = defaultdict(list)
         self._of_request: dict[int, _Conversation] = {}
-        self._printer = Printer()
+        self._recent = Recent[tuple[Transcript, Prints]]()
 
     def add(self, t: Transcript, number: int, sender: int | None = None) -> Step:
         """Requests of different senders are never linked."""
         if not t.kinds:
             return Step(number, number)
-        outline = Outline(t, self._printer.prints_of(t, number), sender)
+        outline = Outline(t, prints_after(self._recent, t), sender)
+        self._recent.add(number, (t, outline.prints), len(t.kinds))
         if found := self._continued_by(outline):
             own, fit = found
             step, told = self._step(own, t, outline, fit, number)
@@ -96,7 +98,7 @@ class Conversations:
 
     def let_go(self, number: int) -> None:
         """Forget what only the requests up to this one needed."""
-        self._printer.let_go(number)
+        self._recent.let_go(number)
         for own in {self._of_request.pop(old) for old in [old for old in self._of_request if old <= number]}:
             own.ledger.let_go(number)
             for key in [key for key, latest in own.thread.known.items() if latest <= number]:

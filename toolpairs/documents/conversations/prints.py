@@ -13,10 +13,11 @@ from toolpairs.core.pieces import CALL, REASONING, RESULT, USER, PieceIndex, Pie
 from toolpairs.formats.content import UnknownPart
 from toolpairs.transcript.transcript import Transcript
 
+from .recent import Recent
+
 _RANDOM = re.compile(r"[a-z][A-Z]|\d[a-zA-Z]")
 _HEX = re.compile(r"[\da-f]+|[\dA-F]+")
 _UUID4 = re.compile(r"(?<![\da-f])[\da-f]{8}-?[\da-f]{4}-?4[\da-f]{3}-?[89ab][\da-f]{3}")
-_MOST_RECENT = 4  # requests, for an agent and its sub-agents that take turns
 _SHORTEST_RANDOM = 4
 _LONGEST_NAME = 20  # without a digit, a shorter word may be a name in camel case
 
@@ -32,28 +33,13 @@ class Prints(NamedTuple):
     has_random_id: list[bool]
 
 
-class Printer:
+def prints_after(recent: Recent[tuple[Transcript, Prints]], t: Transcript) -> Prints:
     """Most of a request is as in one shortly before it, and that part has the same prints."""
-
-    def __init__(self) -> None:
-        self._recent: dict[int, tuple[Transcript, Prints]] = {}  # by number, the oldest first
-
-    def prints_of(self, t: Transcript, number: int) -> Prints:
-        shared, prints = 0, Prints([], [], [], [], [])
-        if self._recent:
-            shared, closest = max((_shared_pieces(old, t), own) for own, (old, _) in self._recent.items())
-            old, old_prints = self._recent[closest]
-            prints = Prints._make(column[:shared] for column in old_prints)
-            if 2 * shared > len(old.kinds):  # the new one takes its place
-                del self._recent[closest]
-            elif len(self._recent) >= _MOST_RECENT:
-                del self._recent[next(iter(self._recent))]
-        question = t.kinds.rfind(USER, 0, shared)
-        self._recent[number] = t, _completed(prints, t, prints.plain[question] if question >= 0 else 0)
-        return prints
-
-    def let_go(self, number: int) -> None:
-        self._recent = {own: recent for own, recent in self._recent.items() if own > number}
+    closest, shared = recent.closest(lambda old: _shared_pieces(old[0], t))
+    if not closest:
+        return prints_of(t)
+    prints, question = Prints._make(column[:shared] for column in closest[1]), t.kinds.rfind(USER, 0, shared)
+    return _completed(prints, t, prints.plain[question] if question >= 0 else 0)
 
 
 def _shared_pieces(old: Transcript, new: Transcript) -> int:
