@@ -20,6 +20,7 @@ from tests.conversations import (
 )
 from toolpairs import ToolpairsError, UnreadableError
 from toolpairs.core.nodes import replaced, walk
+from toolpairs.diagnosis.target import Options
 from toolpairs.documents import open_bytes
 from toolpairs.export.handover import Handover
 from toolpairs.export.plan import Plan
@@ -306,3 +307,16 @@ def test_adk_sends_neither_rewound_nor_partial_events_nor_its_own_questions():
     data = as_json([*events(ASK), *unsent, *events(CALL, run="run-2"), rewind, *events(NEXT, run="run-4")])
 
     assert history(data).kinds == "uu"
+
+
+def test_a_line_with_a_list_of_entries_is_not_passed_over():
+    header, asked = (
+        {"sessionId": "s", "projectHash": "p"},
+        {"id": "1", "timestamp": "", "type": "user", "content": "Hi"},
+    )
+    called = asked | {"id": "2", "type": "gemini", "toolCalls": [{"id": "c", "name": "ls"}]}
+
+    (source,) = open_bytes("input", jsonl(header, asked, [called], asked | {"id": "3"})).sources()
+
+    assert source.diagnosis(Options()).state == "can't tell"
+    assert source.known.unread[0].startswith("line 3:")

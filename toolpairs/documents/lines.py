@@ -14,7 +14,7 @@ from toolpairs.core.alignment import out_of_place
 from toolpairs.core.errors import RefusedError, UnreadableError
 from toolpairs.core.json_text import dump
 from toolpairs.core.loss import values_in
-from toolpairs.core.nodes import Json, Node, word
+from toolpairs.core.nodes import Json, Node, objects, word
 from toolpairs.core.words import counted
 from toolpairs.diagnosis.target import Options
 from toolpairs.formats.recognition import recognise
@@ -57,8 +57,11 @@ def records_in(lines: list[bytes]) -> tuple[dict[int, Node], list[str], list[str
     damaged, torn = [], []
     for index, line in enumerate(lines):
         try:
-            if not line.isspace() and isinstance(record := parse(line, first_line=index + 1), dict):
-                records[index] = record
+            value = None if line.isspace() else parse(line, first_line=index + 1)
+            if isinstance(value, dict):
+                records[index] = value
+            elif objects(value):
+                damaged.append(f"line {index + 1}: this is a list of entries, where one entry should be.")
         except UnreadableError as error:
             if index < len(lines) - 1:
                 damaged.append(str(error))
