@@ -5,6 +5,7 @@ import pytest
 
 from tests.conversations import ASK, CALL, NEXT, RESULT, chat, render
 from tests.documents.files import SOUND, exported, fixed, jsonl
+from toolpairs.documents.captures.credentials import cleaned
 from toolpairs.formats.conversation import call, result, user
 from toolpairs.transcript.transcript import Transcript
 
@@ -134,3 +135,17 @@ def test_an_agents_state_with_a_key_of_its_own_comes_back_whole(own, name, write
 
     assert len(state["values"].pop("messages")) == 4
     assert state == {"values": own, "next": ["tools"]}
+
+
+@pytest.mark.parametrize(("secret", "before"), [('pa"ss\\word-77', "It is "), ("sk-" + "aB3x" * 9, "50%\r")])
+def test_a_credential_is_masked_where_json_escapes_it_or_what_precedes_it(secret, before):
+    body = {"model": "gpt-4o", "messages": [{"role": "user", "content": before + secret}], "password": 'pa"ss\\word-77'}
+
+    assert cleaned(body, ("messages",), in_history=True).body["messages"][0]["content"] == f"{before}***"
+
+
+def test_a_setting_with_a_credential_is_masked_in_every_request():
+    body, harmless = {"messages": [], "tools": [{"name": "a"}], "metadata": {"api_key": "hunter2hunter2"}}, set()
+
+    for _ in range(2):
+        assert cleaned(body, ("messages",), in_history=True, harmless=harmless).masked == [("metadata", "api_key")]

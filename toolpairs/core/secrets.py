@@ -28,7 +28,7 @@ _ASSIGNED_PASSWORD = (
     rf"(?:{_QUOTE})?\s?[:=] ?{_QUOTE}([^\"'\\]{{3,}})|=([^\s\"'\\;&,()$<{{=]{{3,}})(?=[\s\"'\\;&]|$)"
     r"|: ?((?=[^\s\"'\\]*\d)[^\s\"'\\,}]{4,})|>([^<\s\"\\]{3,})</"
 )
-_APART = r"(?:(?<![\w-]{0})|(?<=\\[nt]{0}))"  # it opens a word, also after an escaped line break
+_APART = r"(?:(?<![\w-]{0})|(?<=\\[bfnrt]{0}))"  # it opens a word, also after an escape such as a line break's
 
 # Each pattern starts with a literal, which a regular expression finds far faster than a choice.
 # Where it has a group, only that is secret.

@@ -136,7 +136,7 @@ def _is_secret_header(path: JsonPath, name: str) -> bool:
 
 def _in_history(history: Json, home: JsonPath, echoes: set[str]) -> dict[JsonPath, str]:
     whole = dump(history).decode()
-    echoes = {echo for echo in echoes if echo in whole}
+    echoes = {echo for echo in echoes if dump(echo).decode()[1:-2] in whole}
     if not echoes and not secrets_in(whole, by_name=False):
         return {}
     masks = {}
