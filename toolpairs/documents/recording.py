@@ -60,7 +60,7 @@ class StoredRequest:
     body: StoredBody | None = None
     problem: str = ""
     changes: int = 0  # made on the way
-    sender: int | None = None  # counts the different keys
+    sender: int | None = None  # the same for the same key
     is_answered: bool = False
     status: int | None = None
     error: str = ""

@@ -1,10 +1,12 @@
 """The requests that have passed: each with its verdict, its repair and its answer."""
 
 import io
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from itertools import count
 from pathlib import Path
 from threading import RLock
@@ -60,7 +62,7 @@ class Log:
         self._numbers, self._turn = count(1), RLock()
         self._intake, self._shelf, self._conversations = Intake(), Shelf(), Conversations()
         self._held: dict[int, _Held] = {}  # by number, in the order in which they were examined
-        self._senders: dict[int, int] = {}
+        self._salt = os.urandom(16)
         self._unfiled: deque[_Held] = deque()
         self._size = self._let_go = 0
 
@@ -74,8 +76,8 @@ class Log:
             self._held[entry.number] = held = _Held(
                 entry, StoredRequest(entry.number, entry.time, entry.url), keys=keys
             )
-            if sender is not None:
-                held.stored.sender = self._senders.setdefault(sender, len(self._senders) + 1)
+            if sender is not None:  # the salt is never stored, so the number tells nothing of the key
+                held.stored.sender = int(blake2b(b"%d" % sender, key=self._salt, digest_size=6).hexdigest(), 16)
             with _surviving(entry, "check it"):
                 body = self._examined(held, body)
             if not entry.state:
