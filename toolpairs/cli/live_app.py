@@ -13,7 +13,7 @@ from threading import Event, Thread
 
 from toolpairs.core.app_files import FEED_VARIABLE
 from toolpairs.core.errors import UsageError
-from toolpairs.watch.routes import LOOPBACK
+from toolpairs.core.loopback import LOOPBACK
 
 _PORTS = range(8501, 8601)
 _MOST_LAST_WORDS = 5  # lines

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from toolpairs.apis import CHAT, Api
 from toolpairs.core.json_text import dump
+from toolpairs.core.loopback import LOOPBACK_NAMES
 from toolpairs.core.nodes import Node, without
 
 from .answer import Answer
@@ -38,7 +39,7 @@ def send(
     headers = httpx2.Headers(_HEADERS | api.headers(config.api_key))
     headers.update(config.headers or {})
     # A proxy named in the environment has no business seeing a request to this machine.
-    is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    is_local = urlsplit(url).hostname in LOOPBACK_NAMES
     status = None
     try:
         with (

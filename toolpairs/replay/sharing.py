@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
 
-_LOOPBACK = {"127.0.0.1", "localhost", "::1", "[::1]"}
+from toolpairs.core.loopback import LOOPBACK_NAMES
+
+_LOOPBACK = LOOPBACK_NAMES | {"[::1]"}  # as a Host header spells it
 _OF_A_PROXY = ("forwarded", "x-forwarded-", "x-real-ip", "via", "x-original-", "cf-", "true-client-ip", "tailscale-")
 
 

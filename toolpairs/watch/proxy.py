@@ -7,9 +7,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from toolpairs.core.loopback import LOOPBACK
+
 from .analyst import Analyst
 from .exchange import Exchange, refusal
-from .routes import LOOPBACK, Route
+from .routes import Route
 from .upstreams import Upstreams
 
 

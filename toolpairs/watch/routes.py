@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import SplitResult, unquote, urlsplit
 
-LOOPBACK = "127.0.0.1"
-LOOPBACK_NAMES = (LOOPBACK, "localhost", "::1")
 VERSION = r"/v\d+(?:alpha|beta)?"
 
 # Clients decide what to append by how a base URL ends, so the proxy's must end alike.

@@ -11,11 +11,12 @@ from threading import Thread
 import uvicorn
 
 from toolpairs.core.errors import UsageError
+from toolpairs.core.loopback import LOOPBACK
 
 from .analyst import Analyst
 from .log import Log
 from .proxy import Proxy
-from .routes import LOOPBACK, Route
+from .routes import Route
 
 
 def listening(port: int) -> socket.socket:

@@ -5,7 +5,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx2
 
-from .routes import LOOPBACK_NAMES
+from toolpairs.core.loopback import LOOPBACK_NAMES
 
 # A model may think for minutes, and only the client knows how long it wants to wait.
 _TIMEOUTS = httpx2.Timeout(None).as_dict()

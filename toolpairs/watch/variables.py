@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import SplitResult
 
+from toolpairs.core.loopback import LOOPBACK
 from toolpairs.core.words import joined
 
 from .dotenvs import Dotenv, Dotenvs
-from .routes import LOOPBACK, VERSION, Route, address
+from .routes import VERSION, Route, address
 
 OPENAI = "https://api.openai.com/v1"
 _GOOGLE = "https://generativelanguage.googleapis.com"
