@@ -22,8 +22,8 @@ from tests.documents.files import fixed, jsonl
 from toolpairs import check
 from toolpairs.diagnosis.findings import diagnose
 from toolpairs.diagnosis.target import Options
-from toolpairs.documents import open_bytes
-from toolpairs.documents.redaction import redact
+from toolpairs.documents import Source, open_bytes
+from toolpairs.documents.redaction import redacted_twin
 from toolpairs.export.outcome import export
 from toolpairs.export.plan import Plan
 from toolpairs.formats.conversation import request
@@ -33,6 +33,10 @@ from toolpairs.transcript.transcript import Transcript
 MARKER = "zebra"
 NUMBER = 867_5309
 UNKNOWN = {"type": MARKER, "id": MARKER, "name": MARKER, "role": MARKER, MARKER: [MARKER, NUMBER, {"model": MARKER}]}
+
+
+def redact(data):
+    return redacted_twin(Source("input", Transcript.of(data)), None).transcript.data
 
 
 def marked(script):
@@ -81,14 +85,14 @@ def test_every_rule_is_still_broken_after_redaction(rule):
     example = rule.example
     options = {"provider": example.provider, "error": example.error, "strict": example.strict}
 
-    assert check(redact(Transcript.of(example.body)).data, **options) == check(example.body, **options)
+    assert check(redact(example.body), **options) == check(example.body, **options)
 
 
 def test_blank_stays_blank_broken_stays_broken_and_equal_stays_equal():
     calls = [{"id": "c", "function": {"name": "f", "arguments": text}} for text in ('{"a": 1}', '{"a": ')]
     messages = [{"role": "user", "content": text, "name": "Ada"} for text in ("Hi", " ", "Hi", "Ho")]
 
-    *users, asked = redact(Transcript.of([*messages, {"role": "assistant", "tool_calls": calls}])).data
+    *users, asked = redact([*messages, {"role": "assistant", "tool_calls": calls}])
 
     assert [user["content"] for user in users] == ["redacted-000001", " ", "redacted-000001", "redacted-000003"]
     assert users[0]["name"] == "redacted-000002"

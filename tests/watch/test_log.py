@@ -113,7 +113,7 @@ def test_a_repair_keeps_the_spelling_of_numbers_and_lists_a_repeated_key():
 
 
 def test_an_echoed_key_is_masked_whatever_its_shape():
-    log, secrets = Log(), ["Bearer open-sesame", "t0ken-of-my-own", "application/json"]
+    log, secrets = Log(), ["open-sesame", "t0ken-of-my-own", "application/json"]
     said = {"role": "assistant", "content": "Send t0ken-of-my-own as application/json."}
 
     send(log, body(ASK), answer(said), secrets=secrets)

@@ -25,6 +25,7 @@ KEY = "Zq624b7228f7844eada0c3"
         ("authorization", "Basic " + base64.b64encode(f"me:{KEY}".encode()).decode(), "", KEY),
         ("x-gateway", json.dumps({"api_key": KEY}), "", KEY),
         ("accept", "*/*", KEY, KEY),
+        ("accept", "*/*", f"auth=Bearer%20{KEY}", KEY),
     ],
 )
 def test_an_echo_is_masked_in_any_spelling(name, value, query, echo):

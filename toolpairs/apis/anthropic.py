@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from toolpairs.core.nodes import Node, dig, objects, parsed, word
+from toolpairs.core.nodes import Node, dig, objects, parsed, without, word
 from toolpairs.formats import FORMATS
 
 from .base import Api, Usage
-from .fields import as_object, latest, omitting, says_something, whole_number
+from .fields import as_object, latest, says_something, whole_number
 
 # Not the newest, 2026-10-21, which refuses any request that has `temperature`, `top_p` or `top_k`.
 _VERSION = "2023-06-01"
@@ -35,7 +35,7 @@ class MessagesApi(Api):
 
     def body(self, request: Node, model: str, *, stream: bool) -> Node:
         # Only Vertex and Bedrock take the version in the body.
-        return omitting(request, "anthropic_version") | {"model": model, "stream": stream}
+        return without(request, "anthropic_version") | {"model": model, "stream": stream}
 
     def capped(self, request: Node, answer_tokens: int) -> Node:
         """The cap includes thinking, and must exceed its budget. The request's own cap is one that the model allows."""
@@ -61,7 +61,7 @@ class MessagesApi(Api):
                     blocks.pop(index, None)
                 case "message_delta":
                     usage = latest([as_object(message.get("usage")), as_object(event.get("usage"))])
-                    message = latest([message, delta, omitting(event, "type", "delta"), {"usage": usage}])
+                    message = latest([message, delta, without(event, "type", "delta"), {"usage": usage}])
         return message | {"content": objects(message.get("content")) + [_block(*own) for own in blocks.values()]}
 
     def has_ended(self, joined: Node) -> bool:
@@ -98,7 +98,7 @@ def _block(start: Node, *deltas: Node) -> Node:
         return "".join(word(node.get(key)) for node in (start, *deltas))
 
     # What is not joined below, such as a signature, comes whole.
-    block = latest([start, *(omitting(delta, "type", "partial_json", "citation") for delta in deltas)])
+    block = latest([start, *(without(delta, "type", "partial_json", "citation") for delta in deltas)])
     block |= {key: continued(key) for key in ("text", "thinking") if key in block}
     if citations := [delta["citation"] for delta in deltas if "citation" in delta]:
         block["citations"] = objects(start.get("citations")) + citations

@@ -17,10 +17,6 @@ def as_object(value: Json) -> Node:
     return value if isinstance(value, dict) else {}
 
 
-def omitting(node: Node, *keys: str) -> Node:
-    return {key: value for key, value in node.items() if key not in keys}
-
-
 def latest(nodes: Iterable[Node]) -> Node:
     """Return the last value of each key. An empty value doesn't replace an earlier one."""
     merged: Node = {}

@@ -6,11 +6,11 @@ from itertools import groupby
 from urllib.parse import quote
 
 from toolpairs.core.errors import UsageError
-from toolpairs.core.nodes import Node, dig, objects, word
+from toolpairs.core.nodes import Node, dig, objects, without, word
 from toolpairs.formats import FORMATS
 
 from .base import Api, Usage
-from .fields import as_object, by_index, first_of, latest, omitting, says_something, whole_number
+from .fields import as_object, by_index, first_of, latest, says_something, whole_number
 
 _FILTERS = "SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION"
 _REASONS = {"STOP": "stop", "MAX_TOKENS": "length", **dict.fromkeys(_FILTERS.split(), "content_filter")}
@@ -36,11 +36,11 @@ class GeminiApi(Api):
         return {"x-goog-api-key": key} if key else {}
 
     def body(self, request: Node, model: str, *, stream: bool) -> Node:
-        return omitting(request, "model", "stream")  # the URL says both
+        return without(request, "model", "stream")  # the URL says both
 
     def capped(self, request: Node, answer_tokens: int) -> Node:
         key = "generation_config" if request.get("generation_config") else "generationConfig"
-        config = omitting(as_object(request.get(key)), "max_output_tokens", "candidateCount", "candidate_count")
+        config = without(as_object(request.get(key)), "max_output_tokens", "candidateCount", "candidate_count")
         return request | {key: config | {"maxOutputTokens": answer_tokens}}
 
     def join(self, events: Sequence[Node]) -> Node:

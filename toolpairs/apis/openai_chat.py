@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from toolpairs.core.nodes import Node, objects, word
+from toolpairs.core.nodes import Node, objects, without, word
 from toolpairs.formats import FORMATS
 
 from .base import Api, Usage
 from .chat_deltas import joined
-from .fields import as_object, by_index, first_of, latest, omitting, says_something, whole_number
+from .fields import as_object, by_index, first_of, latest, says_something, whole_number
 
 
 def map_openai_finish_reason(reason: str | None) -> str:
@@ -27,15 +27,15 @@ class ChatApi(Api):
         return f"{base_url.rstrip('/')}/chat/completions"
 
     def body(self, request: Node, model: str, *, stream: bool) -> Node:
-        body = omitting(request, "stream_options") | {"model": model, "stream": stream}
+        body = without(request, "stream_options") | {"model": model, "stream": stream}
         return body | {"stream_options": {"include_usage": True}} if stream else body
 
     def capped(self, request: Node, answer_tokens: int) -> Node:
-        return omitting(request, "max_tokens", "n") | {"max_completion_tokens": answer_tokens}
+        return without(request, "max_tokens", "n") | {"max_completion_tokens": answer_tokens}
 
     def join(self, events: Sequence[Node]) -> Node:
         choices = by_index(choice for event in events for choice in objects(event.get("choices")))
-        completion = omitting(latest(events), "obfuscation")
+        completion = without(latest(events), "obfuscation")
         return completion | {"object": "chat.completion", "choices": list(map(_joined_choice, choices))}
 
     def has_ended(self, joined: Node) -> bool:
@@ -58,7 +58,7 @@ class ChatApi(Api):
 
     def messages(self, answer: Node) -> list[Node]:
         # A request may not have an empty list of calls, nor annotations, nor a refusal in place of content.
-        said = omitting(as_object(_choice(answer).get("message")), "role", "annotations")
+        said = without(as_object(_choice(answer).get("message")), "role", "annotations")
         message = {key: value for key, value in said.items() if value not in (None, [])}
         if message.get("refusal") and not message.get("content"):
             message["content"] = [{"type": "refusal", "refusal": message.pop("refusal")}]
@@ -81,7 +81,7 @@ def _choice(node: Node) -> Node:
 def _joined_choice(pieces: list[Node]) -> Node:
     message = {"content": None} | joined(as_object(piece.get("delta")) for piece in pieces) | {"role": "assistant"}
     logprobs = joined({"logprobs": piece["logprobs"]} for piece in pieces if piece.get("logprobs"))
-    return omitting(latest(pieces), "delta") | logprobs | {"message": message}
+    return without(latest(pieces), "delta") | logprobs | {"message": message}
 
 
 API = ChatApi()

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from toolpairs.core.nodes import Node, dig, objects, word
+from toolpairs.core.nodes import Node, dig, objects, without, word
 from toolpairs.core.pieces import CALL
 from toolpairs.formats import FORMATS
 
 from .base import Api, Usage
-from .fields import as_object, latest, omitting, says_something, whole_number
+from .fields import as_object, latest, says_something, whole_number
 
 _FEWEST_TOKENS = 16  # "integer below minimum value. Expected a value >= 16"
 _WAITING = ("response.queued", "response.in_progress")
@@ -25,7 +25,7 @@ class ResponsesApi(Api):
 
     def body(self, request: Node, model: str, *, stream: bool) -> Node:
         # In the background, the answer would have to be fetched with more requests.
-        return omitting(request, "stream_options", "background") | {"model": model, "stream": stream}
+        return without(request, "stream_options", "background") | {"model": model, "stream": stream}
 
     def capped(self, request: Node, answer_tokens: int) -> Node:
         return request | {"max_output_tokens": max(answer_tokens, _FEWEST_TOKENS)}

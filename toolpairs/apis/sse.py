@@ -29,7 +29,8 @@ def read_events(chunks: Iterable[bytes]) -> Iterator[Node]:
         elif data.strip() and name != "ping" and is_closed:  # if not closed, the stream was only cut off
             raise GarbledEvent(data)
         # Gemini writes an error into a stream as plain JSON.
-        if dig(stray := parsed("".join("".join(line) for line in fields if line[0] not in _FIELDS)), "error"):
+        rest = "".join("".join(line) for line in fields if line[0] not in _FIELDS)
+        if rest and dig(stray := parsed(rest), "error"):
             yield stray
 
 

@@ -75,8 +75,8 @@ def word(value: Json) -> str:
     return value if isinstance(value, str) else ""
 
 
-def without(node: Node, key: str) -> Node:
-    return {name: value for name, value in node.items() if name != key}
+def without(node: Node, *keys: str) -> Node:
+    return {key: value for key, value in node.items() if key not in keys}
 
 
 def walk(node: Json, depth: int, path: JsonPath = ()) -> Iterator[tuple[JsonPath, Json]]:

@@ -16,7 +16,7 @@ from .captures import Captured
 from .captures.credentials import cleaned
 from .captures.replies import reply_in
 from .conversations import Conversations
-from .redaction import Exemptions, Redactor
+from .redaction import redacted_twin
 from .repeats import collapsed_in
 
 CREDENTIAL = "credential"  # stands for the rule in the changes that take one out
@@ -82,14 +82,8 @@ class Capture(Document):
                 )
 
     def redacted(self, error: str | None = None) -> "Capture":
-        def twin(own: Source) -> Source:
-            t, past = own.transcript, own.known.past
-            redactor = Redactor([t, *(past.excerpts() if past else ())], Exemptions(own.refused_key(error)))
-            t = Transcript(redactor.scrub(t.data, t.shape), t.format, t.home)
-            past = past and past.rewritten(lambda excerpt: redactor.scrub(excerpt.data, excerpt.shape))
-            return own.twin(replace(own, transcript=t, changes=(), known=replace(own.known, past=past)))
-
-        return Capture(self.name, [twin(own) if isinstance(own, Source) else own for own in self._entries])
+        entries = [redacted_twin(own, error) if isinstance(own, Source) else own for own in self._entries]
+        return Capture(self.name, entries)
 
 
 def _unread(name: str, place: str, request: Captured) -> Unread:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from toolpairs.core import marks
@@ -12,6 +13,8 @@ from toolpairs.formats.any_format import declared_keys, declared_words
 from toolpairs.formats.call_ids import signature_in, with_signature
 from toolpairs.formats.structure import ARGUMENTS, CONTENT, COUNT, FLAG, ID, MODEL, NAME, Leaf, Markup, Shape, Words
 from toolpairs.transcript.transcript import Transcript
+
+from .base import Source
 
 # Whose a model is: the account in an ARN, the project at Vertex or Fireworks, the owner of a fine-tuned model.
 _OWNER = re.compile(r"(?<=:)\d{12}(?=:)|(?<=projects/)[^/]+|(?<=accounts/)[^/]+|(?<=://)[^/]+|(?<=^ft:)([^:]+:).*")
@@ -90,5 +93,10 @@ class Redactor:
         return self._numbers.setdefault(value, len(self._numbers) + 1)
 
 
-def redact(t: Transcript, key: str | None = None) -> Transcript:
-    return Transcript(Redactor([t], Exemptions(key)).scrub(t.data, t.shape), t.format, t.home)
+def redacted_twin(source: Source, error: str | None) -> Source:
+    """For a transcript that is written without its file. What its past would put back gets the same stand-ins."""
+    t, past = source.transcript, source.known.past
+    redactor = Redactor([t, *(past.excerpts() if past else ())], Exemptions(source.refused_key(error)))
+    t = Transcript(redactor.scrub(t.data, t.shape), t.format, t.home)
+    past = past and past.rewritten(lambda excerpt: redactor.scrub(excerpt.data, excerpt.shape))
+    return source.twin(replace(source, transcript=t, changes=(), known=replace(source.known, past=past)))

@@ -1,6 +1,5 @@
 """Masks a request's keys where its body or its response repeats them."""
 
-import re
 from collections.abc import Iterable
 
 from toolpairs.core.loss import values_in
@@ -15,7 +14,7 @@ _SHORTEST_KEY = 4
 def public_error(text: str, secrets: Iterable[str], keys: Iterable[str] = ()) -> str:
     """A key counts however short it is, unless it is a plain word such as `EMPTY`."""
     short = [key for key in keys if _SHORTEST_KEY <= len(key) < SHORTEST_ECHO and not key.isalpha()]
-    return public_text(_masked(text, [*_words_of(secrets), *short])[:_LONGEST_ERROR])
+    return public_text(_masked(text, [*_long_enough(secrets), *short])[:_LONGEST_ERROR])
 
 
 def without_echoes(messages: list[Json], secrets: Iterable[str]) -> list[Json]:
@@ -24,15 +23,14 @@ def without_echoes(messages: list[Json], secrets: Iterable[str]) -> list[Json]:
 
 def masks_in(value: Json, secrets: Iterable[str]) -> dict[JsonPath, str]:
     """A model may well say `application/json` by itself, so here only what looks like a key counts."""
-    keys = [word for word in _words_of(secrets) if KEY_LIKE.search(word)]
+    keys = [word for word in _long_enough(secrets) if KEY_LIKE.search(word)]
     texts = (own for own in values_in(value) if isinstance(own.value, str)) if keys else ()
     return {path: safe for path, text in texts if (safe := _masked(text, keys)) != text}
 
 
-def _words_of(secrets: Iterable[str]) -> list[str]:
-    """A key may be echoed without its `Bearer`. The longest come first, since one may hold another."""
-    words = {word for secret in secrets for word in (secret, *re.split(r"[\s;]+", secret))}
-    return sorted((word for word in words if len(word) >= SHORTEST_ECHO), key=len, reverse=True)
+def _long_enough(secrets: Iterable[str]) -> list[str]:
+    """The longest come first, since one may hold another."""
+    return sorted({secret for secret in secrets if len(secret) >= SHORTEST_ECHO}, key=len, reverse=True)
 
 
 def _masked(text: str, words: list[str]) -> str:

@@ -50,5 +50,6 @@ def _forms(value: str) -> set[str]:
     """A value may come back escaped, or only a word of it: after `Bearer`, in a cookie or in JSON."""
     with suppress(ValueError):
         value += f" {b64decode(value[6:], validate=True).decode()}" if value.startswith("Basic ") else ""
-    words = {value, unquote(value), *re.split(r"[\s;]+", value), *re.findall(r"[\w./+-]+=*(?![\w=])|[\w./+-]+", value)}
+    words = {word for text in (value, unquote(value)) for word in (text, *re.split(r"[\s;]+", text))}
+    words.update(re.findall(r"[\w./+-]+=*(?![\w=])|[\w./+-]+", value))
     return {form for word in words - {"", "Bearer"} for form in (word, quote(word, safe=""), word.replace("/", "\\/"))}

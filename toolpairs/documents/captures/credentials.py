@@ -87,7 +87,7 @@ def cleaned(body: Json, home: JsonPath, *, in_history: bool, harmless: set[bytes
     if in_history:
         masks |= _in_history(_at(body, home), home, {echo for echo in echoes if isinstance(echo, str)})
     if dropped:
-        body = {key: value for key, value in body.items() if key not in dropped}
+        body = without(body, *dropped)
     return Cleaned(replaced_all(body, masks), [(key,) for key in dropped], list(masks))
 
 

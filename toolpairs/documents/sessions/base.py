@@ -1,14 +1,13 @@
 """An agent's session that is only read. Its history is worked out as the agent would, and only that is exported."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from toolpairs.core.json_text import dump
 from toolpairs.core.nodes import Json, Node
 from toolpairs.diagnosis.target import Options
 from toolpairs.documents.base import OUTER_PART, Aside, Document, Reviser, Source, Writing
-from toolpairs.documents.redaction import redact
+from toolpairs.documents.redaction import redacted_twin
 from toolpairs.formats import Format
 from toolpairs.repair.revision import Change
 from toolpairs.transcript.transcript import Transcript
@@ -88,7 +87,4 @@ class Session(Document):
         return self.holding([source])
 
     def redacted(self, error: str | None = None) -> "Session":
-        def twin(own: Source) -> Source:
-            return own.twin(replace(own, transcript=redact(own.transcript, own.refused_key(error))))
-
-        return self.holding(list(map(twin, self._sources)))
+        return self.holding([redacted_twin(own, error) for own in self._sources])
