@@ -208,10 +208,10 @@ def test_answer_that_comes_before_the_request_is_read_passes_and_the_whole_reque
 
 
 @both_modes
-def test_request_too_large_to_look_into_passes_whole(monkeypatch, fix):
+@pytest.mark.parametrize("padding", [1000, 2_000_000])  # the limit is passed in the last chunk, or before it
+def test_request_too_large_to_look_into_passes_whole(monkeypatch, fix, padding):
     monkeypatch.setattr("toolpairs.watch.analyst.MOST_BYTES", 1000)
-    monkeypatch.setattr("toolpairs.watch.exchange.MOST_BYTES", 1000)
-    seen, body = [], b" " * 2_000_000 + json.dumps(BROKEN).encode()
+    seen, body = [], b" " * padding + json.dumps(BROKEN).encode()
     with upstream(keeping(seen)) as url, watching(url, fix) as watched:
         watched.ask(body).read()
 

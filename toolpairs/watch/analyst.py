@@ -27,9 +27,13 @@ class Body:
     chunks: list[bytes] = field(default_factory=list)
     size: int = 0
 
+    @property
+    def is_too_large(self) -> bool:
+        return self.size > MOST_BYTES
+
     def add(self, chunk: bytes) -> None:
         self.size += len(chunk)
-        if self.size <= MOST_BYTES:
+        if not self.is_too_large:
             self.chunks.append(chunk)
 
     def read(self) -> bytes:

@@ -13,7 +13,6 @@ from starlette.types import Send
 from toolpairs.apis import APIS
 
 from .analyst import Analyst, Body, Passage
-from .encodings import MOST_BYTES
 from .headers import asking_for_readable, passed_on, secrets_in
 from .upstreams import Upstreams
 
@@ -77,7 +76,8 @@ class Exchange:
             content = b""
         elif self.api and self._fix:
             content = await self._read_ahead()
-            if self._passage and (repaired := await self._analyst.repaired(self._passage, self._body)):
+            passage = None if self._body.is_too_large else self._passage
+            if passage and (repaired := await self._analyst.repaired(passage, self._body)):
                 content, headers = repaired, passed_on(headers, *_OF_THE_BYTES)
         query = self._request.scope["query_string"].decode("latin-1")
         return httpx2.Request(
@@ -92,7 +92,7 @@ class Exchange:
         ahead = []
         async for chunk in (rest := self._upload()):
             ahead.append(chunk)
-            if self._body.size > MOST_BYTES:
+            if self._body.is_too_large:
                 break
 
         async def whole() -> AsyncIterator[bytes]:
@@ -125,7 +125,7 @@ class Exchange:
         if self.api:
             secrets = secrets_in(self._request.headers.raw, self._request.scope["query_string"])
             self._passage = Passage(self.api, self._analyst.log.arrived(self._url), secrets)
-            if not self._fix or self._body.size > MOST_BYTES:
+            if not self._fix or self._body.is_too_large:
                 self._analyst.examine_soon(self._passage, self._body)
 
     async def _pass_back(self, response: httpx2.Response) -> None:
