@@ -10,7 +10,7 @@ from toolpairs.core.marks import NO_RESULT
 from toolpairs.documents import open_bytes
 from toolpairs.documents.claude_code import ClaudeCodeSession
 from toolpairs.documents.codex import CodexRollout
-from toolpairs.documents.lines import MessageLines
+from toolpairs.documents.message_lines import MessageLines
 
 
 # Beside the new line, the next one of a session gets a new parent, and all later ones of a rollout a higher ordinal.

@@ -23,12 +23,13 @@ from .captures.bundles import is_bundle, records_in
 from .captures.traffic import is_har, is_traffic
 from .databases import refuse_database
 from .dataset import Dataset
-from .lines import LineLog, MessageLines, is_message
+from .lines import LineLog
+from .message_lines import MessageLines, is_message
 from .packing import Opener, unpacked, unpacked_name
 from .parsing import TOO_DEEP, parse
 from .pastes import is_abridged, with_pastes
+from .playback import is_recording, requests_in_recording
 from .record import Record
-from .recording import is_recording, requests_in_recording
 from .sessions import agent_of, session_in_json, session_in_lines
 from .single import JsonFile
 from .slots import slots_in
