@@ -22,6 +22,7 @@ from toolpairs.export.plan import Plan
 from toolpairs.export.summary import snippet
 from toolpairs.formats.conversation import assistant, call, result, system, user
 from toolpairs.repair.choices import Choice
+from toolpairs.rules.shared.examples import put
 from toolpairs.transcript.transcript import Transcript
 
 ASK, LATER = user("What is my balance?"), user("Hello?")
@@ -246,6 +247,17 @@ def test_under_counters_a_lost_result_is_offered_but_not_put_back_unasked():
 
     assert "3 percent" not in str(last_fixed(data)[0])
     assert last_restored_by_choice(data) == render([ASK, BY_COUNTER, COUNTED, second, found, LATER], "openai-chat")
+
+
+def test_without_ids_a_signature_comes_back_from_a_request_with_the_same_history():
+    unsigned = render([ASK, call("", "balance"), result("", "balance", "4,120")], "gemini") | {"model": "gemini-3-pro"}
+    signed = put(unsigned, "contents", 1, "parts", 0, "thoughtSignature", to="c2lnbmVk")
+    more = render([call("", "rate"), result("", "rate", "3 percent")], "gemini")["contents"]
+    more = put(more, 0, "parts", 0, "thoughtSignature", to="bGF0ZXI=")
+
+    data = log(signed, unsigned | {"contents": [*unsigned["contents"], *more]})
+
+    assert last_fixed(data)[0]["contents"] == [*signed["contents"], *more]
 
 
 def session(rng, owner, has_counters):

@@ -66,7 +66,7 @@ class Conversations:
             self._unlist(own)
         else:
             own, step = _Conversation(number, Thread(outline), t.format), Step(number, number)
-            told = Testimony(Pairing(t), outline.prints, Sighting(number))
+            told = Testimony(Pairing(t), outline, Sighting(number))
         thread = own.thread
         thread.latest, thread.answer, thread.has_failed = outline, set(), False
         thread.last_restored = max([*step.past.halves, *step.past.replies], default=None) if step.past else None
@@ -91,7 +91,7 @@ class Conversations:
         question = request.prints.plain[request.kinds.rfind(USER)] if USER in request.kinds else 0
         own.sightings.append(seen := Sighting(step.number, answers=request.starts[-1]))
         outline = Outline(t, prints := prints_of(t, question))
-        own.ledger.learn(Testimony(Pairing(t, pending=True), prints, seen, len(request.kinds)))
+        own.ledger.learn(Testimony(Pairing(t, pending=True), outline, seen, len(request.kinds)))
         own.thread.answer = {at for at, size in zip(prints.plain, prints.sizes, strict=True) if size}
         own.thread.answer.update(prints.pairs[call] for call in t.calls)
         self._index(own, outline, step.number)
@@ -125,12 +125,12 @@ class Conversations:
         self, own: _Conversation, t: Transcript, outline: Outline, fit: Claim, number: int
     ) -> tuple[Step, Testimony]:
         pairing, partners = own.ledger.pairing_of(t, outline.prints)
-        told = Testimony(pairing, outline.prints, Sighting(number))
+        told = Testimony(pairing, outline, Sighting(number))
         dropped, added = difference(own.thread.latest, outline)
         for seen in own.sightings:
             did = "did not send it back" if seen.is_answer else dropped or "left it out"
             seen.then = f"request {number} {did}"
-        past = own.ledger.past_of(told, outline, shares_a_random_id=fit.shares_a_random_id)
+        past = own.ledger.past_of(told, shares_a_random_id=fit.shares_a_random_id)
         known = replace(past, partners=partners) if past.halves or past.replies or partners else None
         change = joined(", and ", dropped, added) or "has the same messages"
         return Step(number, own.number, own.sightings[0].number, change, known), told

@@ -44,7 +44,7 @@ class _Entry:
     thought: int  # how much of its reasoning it has
     seen: Sighting  # the latest that had it
     needed: int  # by the request of this number
-    answers: int | None  # as for the first that had it
+    answers: int | None  # the print of the whole history to which the model said this
 
     def recalled(self, what: str, *, is_sure: bool) -> Recalled:
         cause = f"{str(self.seen).capitalize()} had {what}; {self.seen.then}."
@@ -55,9 +55,10 @@ class _Entry:
 class Testimony:
     """A request or an answer, as a ledger looks at it."""
 
-    def __init__(self, pairing: Pairing, prints: Prints, seen: Sighting, offset: int = 0) -> None:
+    def __init__(self, pairing: Pairing, outline: Outline, seen: Sighting, offset: int = 0) -> None:
         """`offset` is the number of pieces before these, which are then an answer's."""
-        self.pairing, self.prints, self.seen, self.offset = pairing, prints, seen, offset
+        self.pairing, self.outline, self.seen, self.offset = pairing, outline, seen, offset
+        self.prints = prints = outline.prints
         self.transcript = pairing.transcript
         self.counts = Counter(prints.keys)
         self.spoken = list(_spoken(self.transcript, prints))
@@ -70,7 +71,13 @@ class Testimony:
         if (first, last) not in self._excerpts:
             self._excerpts[first, last] = t.messages[first : last + 1]
         messages, within, key = self._excerpts[first, last], PieceIndex(piece - start), self.prints.keys[piece]
-        return _Entry(messages, t.format, within, self.offset + start, key, thought, seen, seen.number, seen.answers)
+        answers = self._history_answered(piece, span)
+        return _Entry(messages, t.format, within, self.offset + start, key, thought, seen, seen.number, answers)
+
+    def _history_answered(self, piece: PieceIndex, turn: PieceRange) -> int | None:
+        if self.seen.is_answer or not turn.start or self.transcript.kinds[piece] not in SPOKEN:
+            return self.seen.answers
+        return self.outline.starts[turn.start - 1]
 
 
 class _Table:
@@ -129,8 +136,8 @@ class Ledger:
         is_same = all(pairing.call_of.get(result) == call for result, call in partners.items())
         return (pairing, {}) if is_same else (Pairing(t, partners=partners), partners)
 
-    def past_of(self, told: Testimony, outline: Outline, *, shares_a_random_id: bool) -> Past:
-        t, pairing, starts = told.transcript, told.pairing, set(outline.starts)
+    def past_of(self, told: Testimony, *, shares_a_random_id: bool) -> Past:
+        t, pairing, starts = told.transcript, told.pairing, set(told.outline.starts)
 
         def is_sure(entry: _Entry, piece: PieceIndex) -> bool:
             """Two users can have the same history but for random ids. An answer to that history tells of neither."""
