@@ -4,6 +4,7 @@ import pytest
 
 from tests.conversations import ASK, CALL, NEXT, REPLY, RESULT, claude, render, render_log
 from tests.documents.files import BROKEN, SOUND, exported, fixed, jsonl
+from toolpairs.diagnosis.target import Options
 from toolpairs.export.account import Account
 
 LAYOUTS = {
@@ -123,12 +124,13 @@ def test_a_field_named_like_a_credential_stays_in_a_plain_request():
 
 
 @pytest.mark.parametrize(("literal", "written"), [("NaN", '"NaN"'), ("-Infinity", '"-Infinity"'), ("1e999", "1e999")])
-def test_a_result_comes_back_as_json(literal, written):
+def test_under_strict_a_result_comes_back_as_json(literal, written):
     body = render([ASK, CALL, RESULT], "gemini")
     body["contents"][2]["parts"][0]["functionResponse"]["response"] = {"mean": "?", "unit": None}
     data = json.dumps(body, separators=(",", ":")).replace('"?"', literal).encode()
 
-    output, (outcome,) = exported(data)
+    output, (outcome,) = exported(data, options=Options(strict=True))
 
+    assert fixed(data) == data
     assert output.strip() == data.replace(literal.encode(), written.encode())
     assert not any(change.lost for change in outcome.changes)

@@ -289,6 +289,7 @@ CONTENT = {
             "response",
             to={"a": ["-Infinity", 1.5]},
         ),
+        severity="warning",
     ),
     "MediaInErrors": Example(
         "anthropic",

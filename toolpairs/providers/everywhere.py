@@ -20,6 +20,6 @@ EVERYWHERE = tuple(
 
 REUSED_IDS = Requirement(IdsReused(), WEAK, source=ID_TEST)
 UNPARSABLE = Requirement(UnparsableArguments(), WEAK, source=GITHUB + "vllm-project/vllm/pull/48922")
-ONLY_JSON = Requirement(NonFiniteNumbers(), STRONG, source="the JSON standard, RFC 8259")
+ONLY_JSON = Requirement(NonFiniteNumbers(), WEAK, source="an inference from the JSON standard, RFC 8259")
 # A framework may mend these as it converts its history, so they are only suspect.
 IN_STORES = tuple(Requirement(own(), WEAK) for own in (DanglingServerCalls, OrphanServerResults, ResultsLeftToSort))

@@ -26,12 +26,18 @@ NON_FINITE_NUMBER = Rule(
     example=Example(
         "gemini",
         put(gemini(ASK, LOOK_UP, FORECAST), "contents", 2, "parts", 0, "functionResponse", "response", to=_READING),
+        strict=True,
     ),
     other_examples=(
-        Example("anthropic", put(claude(ASK, LOOK_UP, FORECAST), "messages", 1, "content", 0, "input", to=_READING)),
+        Example(
+            "anthropic",
+            put(claude(ASK, LOOK_UP, FORECAST), "messages", 1, "content", 0, "input", to=_READING),
+            strict=True,
+        ),
         Example(
             "bedrock",
             put(bedrock(ASK, LOOK_UP, FORECAST), "messages", 1, "content", 0, "toolUse", "input", to=_READING),
+            strict=True,
         ),
     ),
 )
