@@ -75,18 +75,18 @@ class Steps:
         self.row_of = [*accumulate(opens, initial=len(prompt) - 1), 0][1:]  # the last is that of PROMPT
         self.roles = SYSTEM * len(prompt) + "".join(compress(sides, opens))
         self.indexes = [*(MessageIndex(-1) for _ in prompt), *compress(t.owners, opens)]
+        self._bounds = [0] * len(prompt) + self.starts[len(prompt) :] + [len(t.kinds)]
         self._width = min(max(_ALL_PREVIEWS // (len(self.starts) or 1), 60), 180)
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def pieces(self, row: int) -> PieceRange:
-        start = self.starts[row]
-        return PieceRange(max(start, 0), start + self.sizes[row])
+        return PieceRange(self._bounds[row], self._bounds[row + 1])
 
     @cached_property
     def sizes(self) -> list[int]:
-        return list(map(sub, [*self.starts[1:], len(self.transcript.kinds)], self.starts))
+        return list(map(sub, self._bounds[1:], self._bounds))
 
     def role(self, row: int) -> str:
         return ROLES[self.roles[row]]
@@ -96,7 +96,9 @@ class Steps:
         if role == RESULT:
             result = self.starts[row]
             return names.get(self.diagnosis.pairing.call_of.get(result, result)) or self.transcript.name(result)[:64]
-        called = [names[piece] for piece in self.pieces(row) if piece in names] if role == ASSISTANT else []
+        if role != ASSISTANT:
+            return ""
+        called = [names[piece] for piece in self.pieces(row) if piece in names]
         return ", ".join(called) if len(called) < 4 else f"{', '.join(called[:2])} +{len(called) - 2:,}"
 
     @cached_property
