@@ -39,7 +39,7 @@ def _until(page, action, *signs):
     return seconds
 
 
-def _visit(browser, url, path, rows, whole):
+def _visit(browser, url, path, rows, *whole):
     """`rows` and `whole` find what only the uploaded file can put on the page."""
     page = browser.new_context(viewport={"width": 1600, "height": 1000}).new_page()
     page.goto(url)
@@ -47,7 +47,7 @@ def _visit(browser, url, path, rows, whole):
     page.wait_for_timeout(2000)  # for the first page's scripts, as a person would
     settle(page)
     upload = partial(page.locator("input[type=file]").set_input_files, path)
-    first, *_, last = _until(page, upload, page.locator(rows), page.locator(whole))
+    first, *_, last = _until(page, upload, page.locator(rows), *map(page.locator, whole))
     clicks = []
     for step in range(2, 7):
         if page.locator(".tp-pane").count():
@@ -81,11 +81,12 @@ def pages(seed, folder):
     plain += ["--browser.gatherUsageStats=false", "--server.port"]
     own = [TOOLPAIRS, "--no-browser", "--port"]
     rows = r".tp-count:text-matches('of [\\d,]{3,} ')"
+    texts = ".tp[aria-busy=false]"
     with chromium() as browser, serve(*plain, cwd=folder) as peer, serve(*own, cwd=folder) as url:
         visits = {
-            "peer": (peer, path, "canvas", "canvas"),
-            "Inspect": (url, path, rows, "text=/The download: [\\d,]{3,} /"),
-            "Compare": (f"{url}/compare", path, rows, ".st-key-head-normalize >> text=/\\d{3} added/"),
+            "peer": (peer, path, "canvas"),
+            "Inspect": (url, path, rows, "text=/The download: [\\d,]{3,} /", texts),
+            "Compare": (f"{url}/compare", path, rows, ".st-key-head-normalize >> text=/\\d{3} added/", texts),
         }
         rounds = [{name: _visit(browser, *visit) for name, visit in visits.items()} for _ in range(3)]
     least = {name: list(map(min, *(own[name] for own in rounds))) for name in visits}
@@ -93,6 +94,6 @@ def pages(seed, folder):
         (first, click, last), theirs = least[name], least["peer"]
         ratio(f"{name}: upload to first rows", first, theirs[0], 1)
         ratio(f"{name}: click to detail", click, theirs[1], 1)
-        row(f"{name}: upload to every column and download", ms(last), "", "", "", "")
+        row(f"{name}: upload to all texts, columns and downloads", ms(last), "", "", "", "")
     starts = [(_cold_start(own, folder, "Broken:"), _cold_start(plain, folder, "Upload")) for _ in range(3)]
     row("cold start to the first verdict, beside the bare uploader", *map(ms, map(min, *starts)), "", "", "")

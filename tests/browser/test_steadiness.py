@@ -192,3 +192,14 @@ def test_long_work_shows_how_far_it_has_come(visit):
     expect(page.locator(".st-key-progress")).to_contain_text(re.compile(r"\d+%, \d+ s"))
     expect(page.get_by_text("The download:").locator("..")).to_contain_text("15,000 added")
     expect(page.locator(".st-key-progress")).to_be_hidden()
+
+
+def test_a_long_timeline_ends_up_with_the_text_of_every_row_in_every_column(visit):
+    page = visit()
+    upload(page, long_run(5_100, {3}))
+
+    for title, panes in (("Inspect", 1), ("Compare", 4)):
+        go(page, title)
+        expect(page.locator(".tp[aria-busy=false] .tp-arcs")).to_have_count(panes)
+        page.locator(".tp-scroller").evaluate("own => own.scrollTo(0, own.scrollHeight)")
+        expect(page.locator(".tp-preview").filter(has_text=NEXT.text)).to_have_count(panes)

@@ -20,7 +20,7 @@ def test_the_comparison_shows_every_row_once_and_marks_every_difference(name):
 
         view = View(Steps(diagnosis), columns)
 
-        for pane, drawn in zip(view.panes, view.payload()[0]["panes"], strict=True):
+        for pane, drawn in zip(view.panes, view.payload()["panes"], strict=True):
             assert [row for row in pane.rows if row >= 0] == list(range(len(pane.steps)))
             for line, mark in enumerate(drawn.get("marks", "")):
                 if mark == ".":
@@ -28,3 +28,16 @@ def test_the_comparison_shows_every_row_once_and_marks_every_difference(name):
                 elif mark != " ":
                     assert view.reasons(pane, line)
                     assert mark != "t" or pane.column.title == "trim"
+
+
+def test_a_sketch_is_the_payload_with_the_texts_of_some_lines():
+    for rng in seeded(ROUNDS // 2):
+        diagnosis = diagnose(Transcript.of(render(damaged(rng, ids=True), "anthropic")), Options())
+        view = View(Steps(diagnosis), [Column("as it is"), Column("fixed", repaired(diagnosis)), Column("", note="No")])
+
+        sketch, payload = view.sketch(range(-2, 5)), view.payload()
+
+        cells = {cell for pane in payload["panes"][:2] for cell in pane["cells"][:5] if cell >= 0}
+        assert sketch["panes"] == payload["panes"]
+        for name in ("tools", "previews"):
+            assert sketch["table"][name] == {str(cell): payload["table"][name][cell] for cell in cells}

@@ -73,7 +73,7 @@ def _packed(data: bytes) -> str:
 def _data(repair: Repair, plan: Plan) -> dict[str, Json]:
     original = Steps(repair.before)
     view = View(original, [Column("Before"), Column(f"After {plan.strategy}", repair)])
-    payload, extra = view.payload()
+    payload, (_, extra) = view.payload(), view.drawn
     rows = [(original, row) for row in range(len(original))] + extra
     notes = []
     for pane, drawn in zip(view.panes, payload["panes"], strict=True):

@@ -105,7 +105,7 @@ function drawStep(cell, { roles, tools, previews }, query) {
   const text = element("span", "tp-text");
   if (tools[cell]) text.append(element("span", "tp-tool", tools[cell]));
   const preview = element("span", "tp-preview");
-  preview.append(...marked(previews[cell], query));
+  preview.append(...marked(previews[cell] ?? "…", query));
   text.append(preview);
   return [label, text];
 }

@@ -1,4 +1,5 @@
 // Mounts the timeline in Streamlit. Every run sends orders, but a large drawing comes only once, or when asked for.
+// A long one comes as a sketch first.
 
 /** @import { Orders, Payload } from "./types.js" */
 
@@ -69,15 +70,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
   /** @type {[Orders, Uint8Array]} */
   const [orders, sent] = unwrap(data);
   const mounted = mount(parentElement, setTriggerValue);
-  const isShelved = () => shelf.drawings.get(orders.key)?.id === orders.id;
-  if (!isShelved() && sent.length) shelf.drawings.set(orders.key, { id: orders.id, view: parse(sent) });
-  const drawing = shelf.drawings.get(orders.key);
-  if (drawing && isShelved()) {
-    if (mounted.id !== drawing.id) show(mounted, drawing.id, drawing.view);
+  const shelved = shelf.drawings.get(orders.key);
+  let view = shelved?.id === orders.id ? shelved.view : undefined;
+  if (sent.length && (!view || view.isSketch)) view = parse(sent);
+  if (view) {
+    shelf.drawings.set(orders.key, { id: orders.id, view });
+    if (mounted.id !== orders.id) show(mounted, orders.id, view);
+    else if (mounted.timeline.data !== view) mounted.timeline.complete(view);
     obey(mounted, orders);
-  } else {
-    setTriggerValue("lacks", orders.sendings);
   }
+  if (!view || view.isSketch) setTriggerValue("lacks", orders.sendings);
   return () => {
     mounted.timeline.destroy();
     delete parentElement.toolpairs;

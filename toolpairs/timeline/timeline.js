@@ -122,6 +122,15 @@ export class Timeline {
   }
 
   /**
+   * Swaps a sketch for its whole, and leaves all else as it is.
+   * @param {Payload} data
+   */
+  complete(data) {
+    this.data = data;
+    this.draw();
+  }
+
+  /**
    * @param {string} query
    * @param {number[]} lines
    */
@@ -234,6 +243,7 @@ export class Timeline {
       matched: this.matched,
       query: this.query ?? "",
     };
+    this.box.ariaBusy = String(Boolean(this.data.isSketch));
     this.box.style.setProperty("--gutter", `${frame.gutter}px`);
     this.window.style.top = `${frame.first * ROW}px`;
     this.window.replaceChildren(...this.data.panes.map((_, number) => drawPane(number, frame)));

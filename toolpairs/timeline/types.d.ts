@@ -8,6 +8,8 @@ export interface Payload {
   length: number;
   table: Table;
   panes: (Pane | Note)[];
+  /** Its table has the texts of only some steps. */
+  isSketch?: boolean;
   plain?: boolean;
   headless?: boolean;
 }
@@ -16,8 +18,8 @@ export interface Payload {
 export interface Table {
   /** One letter a step. */
   roles: string;
-  tools: string[];
-  previews: string[];
+  tools: Partial<Record<number, string>>;
+  previews: Partial<Record<number, string>>;
 }
 
 export interface Pane {

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -204,17 +205,31 @@ class View:
 
     # For the browser
 
-    def payload(self) -> tuple[dict[str, Json], list[tuple[Steps, int]]]:
-        """Return the data to draw, and the steps that its table of rows has after the original's."""
+    @cached_property
+    def drawn(self) -> tuple[list[dict[str, Json]], list[tuple[Steps, int]]]:
+        """The panes, and the steps that the table of rows has after the original's."""
         extra: list[tuple[Steps, int]] = []
-        panes = [self._pane_payload(pane, extra) for pane in self.panes]
-        tools, previews = self.original.table
-        table = {
-            "roles": self.original.roles + "".join(steps.roles[row] for steps, row in extra),
-            "tools": tools + [steps.tools(row) for steps, row in extra],
-            "previews": previews + [steps.preview(row) for steps, row in extra],
-        }
-        return {"length": self.length, "table": table, "panes": panes}, extra
+        return [self._pane_payload(pane, extra) for pane in self.panes], extra
+
+    def payload(self) -> dict[str, Json]:
+        (tools, previews), extra = self.original.table, self.drawn[1]
+        return self._payload(
+            tools + [steps.tools(row) for steps, row in extra], previews + [steps.preview(row) for steps, row in extra]
+        )
+
+    def sketch(self, lines: range) -> dict[str, Json]:
+        """As `payload`, but with the texts of only some lines. Texts are most of its size and of its time."""
+        (panes, extra), count = self.drawn, len(self.original)
+        cells = {cell for pane in panes for cell in pane.get("cells", [])[max(lines.start, 0) : lines.stop]} - {-1}
+        rows = {str(cell): (self.original, cell) if cell < count else extra[cell - count] for cell in cells}
+        tools = {cell: steps.tools(row) for cell, (steps, row) in rows.items()}
+        previews = {cell: steps.preview(row) for cell, (steps, row) in rows.items()}
+        return self._payload(tools, previews) | {"isSketch": True}
+
+    def _payload(self, tools: Json, previews: Json) -> dict[str, Json]:
+        panes, extra = self.drawn
+        roles = self.original.roles + "".join(steps.roles[row] for steps, row in extra)
+        return {"length": self.length, "table": {"roles": roles, "tools": tools, "previews": previews}, "panes": panes}
 
     def _pane_payload(self, pane: Pane, extra: list[tuple[Steps, int]]) -> dict[str, Json]:
         column, steps = pane.column, pane.steps

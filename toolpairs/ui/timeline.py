@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from hashlib import blake2b
 from typing import Any
 from uuid import uuid4
@@ -16,6 +16,8 @@ from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column, Pane, View
 
 _SMALL = 50_000  # bytes, which are simply sent every time
+_LONG = 10_000  # lines; past this, a sketch goes first, and the browser asks for the whole once that is drawn
+_NEAR = 300  # lines on each side of the selected one, whose texts a sketch has
 
 
 @dataclass
@@ -41,11 +43,20 @@ class Drawing:
         self, original: Steps, columns: Sequence[Column], *, plain: bool = False, headless: bool = False
     ) -> None:
         self.view = View(original, columns)
-        payload = self.view.payload()[0]
-        self._cut = next(((at, pane["cuts"][0]) for at, pane in enumerate(payload["panes"]) if pane.get("cuts")), None)
-        self.json = dump(payload | {"plain": plain, "headless": headless})
-        self.id = blake2b(self.json, digest_size=8).hexdigest()
+        self._looks = {"plain": plain, "headless": headless}
+        self._cut = next(((at, own["cuts"][0]) for at, own in enumerate(self.view.drawn[0]) if own.get("cuts")), None)
+        self.is_long = self.view.length > _LONG
+        # A short one may be made anew in every run, and is still the same to the browser.
+        self.id = uuid4().hex if self.is_long else blake2b(self.json, digest_size=8).hexdigest()
         self._matches: tuple[str, list[int]] = ("", [])
+
+    @cached_property
+    @doing("Drawing")
+    def json(self) -> bytes:
+        return dump(self.view.payload() | self._looks)
+
+    def sketch(self, line: int) -> bytes:
+        return dump(self.view.sketch(range(line - _NEAR, line + _NEAR)) | self._looks)
 
     @doing("Searching")
     def matches(self, query: str) -> list[int]:
@@ -74,15 +85,19 @@ def timeline(drawing: Drawing, key: str, cursor: Cursor | None = None) -> tuple[
         orders |= {"query": cursor.query, "matches": drawing.matches(cursor.query)}
     # The browser keeps a drawing, and says so if it lacks one: a run's output is dropped when the next comes early.
     last_sent, sendings = state.get(f"{key}-sent", (None, 0))
-    is_due = last_sent != drawing.id or events.get("lacks") is not None
+    is_asked_for = events.get("lacks") is not None
+    is_due = last_sent != drawing.id or is_asked_for
     state[f"{key}-sent"] = drawing.id, sendings + is_due
-    content = drawing.json if is_due or len(drawing.json) < _SMALL else b""
+    pane, line = orders.get("cell", (0, -1))
+    if drawing.is_long and not is_asked_for:
+        content = drawing.sketch(line) if is_due else b""
+    else:
+        content = drawing.json if is_due or len(drawing.json) < _SMALL else b""
     component = st.components.v2.component("timeline", js=script("streamlit.js"), css=asset("timeline.css"))
     listeners: dict[str, Any] = {
         f"on_{name}_change": partial(_note, key, name) for name in ("selected", "query", "lacks")
     }
     component(key=key, data=dump(orders | {"sendings": sendings + is_due}) + content, **listeners)
-    pane, line = orders.get("cell", (0, -1))
     return (view.panes[pane], line) if line >= 0 else None
 
 
