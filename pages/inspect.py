@@ -26,7 +26,7 @@ with st.container(gap="xsmall"):
     with st.container(gap=None):
         show_verdict(case)
         is_beside = show_strip(case)
-    facts, actions = st.columns([3, 5], vertical_alignment="center", gap="xsmall")
+    facts, actions = st.columns([5, 7], vertical_alignment="center", gap="xsmall")
     facts.caption(literal(overview(case.diagnosis)))
     if can_repair:
         with actions, st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):

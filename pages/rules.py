@@ -36,8 +36,10 @@ st.session_state.rules_provider = wanted_provider if wanted_provider in PROVIDER
 with st.container(horizontal=True, vertical_alignment="bottom"):
     provider = st.selectbox(
         "Show the rules of",
-        [None, *PROVIDERS],
-        format_func=lambda name: PROVIDERS[name].title if name else "All providers",
+        list(PROVIDERS),
+        index=None,
+        format_func=lambda name: PROVIDERS[name].title,
+        placeholder="All providers",
         width=200,
         key="rules_provider",
         on_change=filter_by_provider,

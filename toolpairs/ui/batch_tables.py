@@ -28,7 +28,7 @@ def pick_transcript(checked: Sequence[tuple[Source, Diagnosis]]) -> int | None:
         for name in state[key].selection.columns:
             state.batch_order = name, not is_rising if name == column else table[name].dtype != int, clicks + 1
 
-    widths = {"Transcript": 290, "Rules broken": 210}
+    widths = {"Transcript": 260, "Rules broken": 190}
     headed = {
         name: st.column_config.Column(
             f"{name} {'↑' if is_rising else '↓'}" if name == column else name, width=widths.get(name)

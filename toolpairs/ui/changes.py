@@ -39,9 +39,12 @@ def show_changes(case: Case, export: Export) -> None:
         return
     left, right = st.columns([5, 3])
     with left:
-        at = picked_row(account.changes, partial(_cells, is_many=len(case.file.sources) > 1), f"changes-{id(export)}")
+        at = picked_row(
+            account.changes, partial(_cells, is_many=len(case.file.sources) > 1), f"changes-{id(export)}", 570
+        )
     key, _, change = account.changes[at or 0]
-    with right:
+    with right, st.container(gap="xxsmall"):
+        st.caption(f"For **{literal(change.rule)}**")
         long_text(_diff(case, export, key).of(change) or change.reason, "diff", "diff")
 
 
@@ -56,9 +59,8 @@ def _cells(own: FileChange, *, is_many: bool) -> Cells:
     key, line, change = own
     return {
         "Transcript": clean(key or "main") if is_many else None,
-        "Line": line,
         "Message": change.index,
+        "Line": line,
         "Change": f"{change.action}, lost" if change.lost else change.action,
         "Reason": clean(joined(": ", change.path if change.index is None else "", change.reason)),
-        "Rule": change.rule,
     }

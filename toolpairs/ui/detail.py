@@ -104,5 +104,5 @@ def findings_table(case: Case) -> None:
     if findings := case.diagnosis.findings:
         st.markdown("**Findings** · select one to see its message and its cause")
         picked_row(
-            findings, cells, f"findings-{id(case)}", lambda own: case.cursor.jump_to(case.steps.row_of[own.piece])
+            findings, cells, f"findings-{id(case)}", 925, lambda own: case.cursor.jump_to(case.steps.row_of[own.piece])
         )

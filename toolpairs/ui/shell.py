@@ -43,7 +43,6 @@ _STYLE = """<style>
 [class*=st-key-request-] > [data-testid=stElementContainer] { padding: 0.1rem 0 0 110px; }
 .st-key-progress { position: fixed; z-index: 1000100; left: calc(50% - 170px); bottom: 2rem; width: 340px;
   padding: 0.8rem 1rem; border-radius: 8px; background: Canvas; box-shadow: 0 0 0 1px #8886, 0 4px 16px #0004; }
-.st-key-progress [data-testid=stMarkdownContainer] { margin: 0; }
 [data-testid=stLayoutWrapper]:has(> .st-key-progress) { position: absolute; }
 .st-key-progress:not(:has(p)) { display: none; }
 [data-testid=stText] { overflow-wrap: anywhere; }

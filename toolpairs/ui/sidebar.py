@@ -82,12 +82,13 @@ def _target() -> None:
     model = st.text_input(
         "Model", placeholder=clean(seen.model or "unknown"), key=file.key("model"), persist_state="session"
     )
-    if recorded := source.known.error:
-        st.caption("The file has this error for it")
-        st.code(clean(recorded[:_MOST_OF_AN_ERROR]), None, wrap_lines=True, height=130)
+    with st.container(gap="xxsmall"):
+        if recorded := source.known.error:
+            st.markdown(":small[The recorded error]")
+            st.code(clean(recorded[:_MOST_OF_AN_ERROR]), None, wrap_lines=True, height=130)
     st.text_area(
         "The provider's error",
-        placeholder="Paste another to use that" if recorded else "Paste it to land on the message",
+        placeholder="Paste one to use in place of the recorded one" if recorded else "Paste it to land on the message",
         key=file.key("error"),
         on_change=lambda: give_error(state[file.key("error")].strip()),
         height=90,
