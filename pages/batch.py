@@ -3,7 +3,8 @@
 import streamlit as st
 
 from toolpairs.core.nodes import clean
-from toolpairs.export.batch import all_rows, finding_rows, findings_csv, fixed_archive
+from toolpairs.export.archive import fixed_archive
+from toolpairs.export.findings import all_rows, finding_rows, findings_csv
 from toolpairs.export.survey import Tally
 from toolpairs.providers import PROVIDERS
 from toolpairs.ui.batch_tables import pick_transcript, show_fault_charts

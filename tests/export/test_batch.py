@@ -8,7 +8,9 @@ from tests.conversations import ASK, CALL, NEXT, RESULT, chat, claude, render_lo
 from tests.documents.files import BROKEN, SOUND, found, jsonl
 from toolpairs.core.marks import NO_RESULT
 from toolpairs.documents import open_bytes
-from toolpairs.export.batch import Unopened, all_rows, findings_csv, fixed_archive
+from toolpairs.export.archive import fixed_archive
+from toolpairs.export.batch import Unopened
+from toolpairs.export.findings import all_rows, findings_csv
 from toolpairs.export.plan import Plan
 from toolpairs.repair.trim import Budget
 

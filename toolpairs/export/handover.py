@@ -18,7 +18,7 @@ from toolpairs.repair.strategies import NONE
 from toolpairs.transcript.transcript import Transcript
 
 from .account import Account
-from .batch import fixed_name
+from .naming import fixed_name
 from .outcome import apply_plan, export
 from .plan import Plan
 

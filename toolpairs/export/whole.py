@@ -6,7 +6,7 @@ from toolpairs.core.errors import ToolpairsError
 from toolpairs.documents import Document
 
 from .account import Account
-from .batch import fixed_name
+from .naming import fixed_name
 from .outcome import Outcome, export
 from .plan import Plan
 

@@ -9,7 +9,7 @@ import streamlit as st
 from toolpairs.core.nodes import clean
 from toolpairs.diagnosis.findings import Diagnosis
 from toolpairs.documents import Source
-from toolpairs.export.batch import FindingRow, as_cell
+from toolpairs.export.findings import FindingRow, as_cell
 
 _MOST_BARS = 12
 _COLOURS = {"error": "#e5484d", "warning": "#9aa1b2"}
