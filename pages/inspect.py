@@ -3,12 +3,13 @@
 import streamlit as st
 
 from toolpairs.diagnosis.verdict import overview
-from toolpairs.ui.changes import show_changes, strategy_box
+from toolpairs.ui.changes import account_line, show_changes, strategy_box
 from toolpairs.ui.conversation import show_beside, show_strip
 from toolpairs.ui.courier import download_button, forget_order
 from toolpairs.ui.detail import findings_table, show_selected
 from toolpairs.ui.doubts import show_doubts
-from toolpairs.ui.exports import account_line, hand_over, switches
+from toolpairs.ui.exports import switches
+from toolpairs.ui.handing_over import hand_over
 from toolpairs.ui.lessons import explain_error
 from toolpairs.ui.provider_row import provider_row
 from toolpairs.ui.state import workspace

@@ -19,7 +19,7 @@ from toolpairs.documents.conversations.prints import prints_after, prints_of
 from toolpairs.documents.conversations.recent import Recent
 from toolpairs.export.handover import Handover
 from toolpairs.export.plan import Plan
-from toolpairs.export.summary import snippet
+from toolpairs.export.snippet import snippet
 from toolpairs.formats.conversation import assistant, call, result, system, user
 from toolpairs.repair.choices import Choice
 from toolpairs.rules.shared.examples import put

@@ -12,7 +12,7 @@ from toolpairs.core.marks import NO_RESULT
 from toolpairs.diagnosis.target import Options
 from toolpairs.documents import open_bytes
 from toolpairs.export.plan import Plan
-from toolpairs.export.summary import snippet
+from toolpairs.export.snippet import snippet
 from toolpairs.repair.choices import Choice, compatible, offers
 from toolpairs.repair.strategies import STRATEGIES
 from toolpairs.repair.trim import Budget

@@ -21,7 +21,8 @@ from toolpairs.timeline.view import Column, View
 
 from .handover import Handover
 from .plan import Plan
-from .summary import error_text, markdown, snippet
+from .snippet import error_text, snippet
+from .summary import markdown
 
 _MOST_LISTED = 500
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"

@@ -6,7 +6,7 @@ import streamlit as st
 
 from toolpairs.core.nodes import clean
 from toolpairs.core.words import joined
-from toolpairs.export.account import FileChange
+from toolpairs.export.account import Account, FileChange
 from toolpairs.export.diff import Diff
 from toolpairs.export.outcome import apply_plan
 from toolpairs.export.whole import Export
@@ -15,6 +15,12 @@ from toolpairs.repair.strategies import STRATEGIES
 from .case import Case
 from .tables import Cells, picked_row
 from .text import literal, long_text
+
+
+def account_line(account: Account) -> str:
+    recap = literal(account.recap())
+    colour = "green" if account.is_sound else "red" if account.errors else "orange"
+    return f"{f':orange[{recap}]' if account.is_lossy else recap} :{colour}[{literal(account.remains())}]"
 
 
 def strategy_box() -> None:
