@@ -17,8 +17,9 @@ from toolpairs.providers.error_text import read_error
 from toolpairs.rules import RULES
 
 from .inputs import entries_in, is_folder
+from .listings import show_findings
 from .options import FILE, target_options
-from .terminal import say, show_findings
+from .terminal import say
 
 _STYLES = {"sound": "sound", "broken": "error", "can't tell": "warning"}
 

@@ -15,9 +15,10 @@ from toolpairs.export.outcome import Outcome, export
 from toolpairs.export.survey import Tally
 
 from .inputs import open_input
+from .listings import show_changes, show_diff, show_findings
 from .options import FILE, export_options, plan_of
 from .output import is_input, is_standard_output, write_output
-from .terminal import say, show_changes, show_diff, show_findings
+from .terminal import say
 
 
 @click.command(help=f"Repair a file, in its own format. FILE is {FILE}.")

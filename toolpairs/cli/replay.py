@@ -13,8 +13,9 @@ from toolpairs.replay.endpoints import endpoint
 from toolpairs.replay.requests import ANSWER_TOKENS, ORIGINAL, Replay, api_of, summary
 
 from .inputs import open_input, pick
+from .listings import show_findings
 from .options import FILE, export_options, plan_of
-from .terminal import say, say_lines, show_findings
+from .terminal import say, say_lines
 
 
 @click.command(help=f"Send the original and the fixed transcript to an endpoint. FILE is {FILE}.")

@@ -9,12 +9,8 @@ from threading import RLock
 from typing import BinaryIO, TextIO
 
 from toolpairs.core.progress import Progress, reporting
-from toolpairs.core.words import STEERING, joined, printable
-from toolpairs.diagnosis.findings import Finding
-from toolpairs.documents import Source
-from toolpairs.repair.revision import Change
+from toolpairs.core.words import STEERING, printable
 
-MOST_LISTED = 40
 _CONTROLS_IN_JSON = re.compile(f"[\x00-\x08\x0b\x0c\x0e-\x1f{STEERING}]|\r(?!\n)")
 _COLOURS = {
     "error": "1;31",
@@ -96,35 +92,3 @@ def write_data(chunks: Iterable[bytes], stream: BinaryIO) -> None:
 
 def showing_progress() -> AbstractContextManager[None]:
     return reporting(_status.show) if sys.stderr.isatty() else nullcontext()
-
-
-def _place(source: Source, index: int | None, path: str) -> str:
-    return f"line {source.lines[index]}, message {index}" if source.lines and index is not None else path
-
-
-def show_findings(source: Source | None, findings: list[Finding], *, err: bool = False) -> None:
-    explained = set()
-    for finding in sorted(findings, key=lambda finding: finding.severity)[:MOST_LISTED]:
-        place = _place(source, finding.index, finding.path) if source else finding.path
-        say("  ", (f"{finding.severity:<8}", finding.severity), (finding.rule, "strong"), f" at {place}", err=err)
-        say(f"          {finding.text}", err=err)
-        if (finding.rule, finding.cause) not in explained:
-            explained.add((finding.rule, finding.cause))
-            for label, text in ((finding.cause_title, finding.cause), ("The provider's wording", finding.answer)):
-                if text:
-                    say((f"          {label}: {text}", "soft"), err=err)
-    if len(findings) > MOST_LISTED:
-        say((f"  and {len(findings) - MOST_LISTED:,} more; `toolpairs check --json` lists them all", "soft"), err=err)
-
-
-def show_changes(source: Source, changes: list[Change]) -> None:
-    for change in changes:
-        place = _place(source, change.index, change.path)
-        say(f"  {change.action:<7} {joined(': ', place, change.reason)} ", (f"({change.rule})", "soft"), err=True)
-
-
-def show_diff(title: str, lines: Iterable[str]) -> None:
-    say((f"--- {title}", "strong"))
-    say((f"+++ {title}, fixed", "strong"))
-    for line in lines:
-        say((line, {"+": "added", "-": "removed", "@": "soft"}.get(line[0], "")))
