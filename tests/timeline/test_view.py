@@ -6,6 +6,7 @@ from toolpairs.diagnosis.findings import diagnose
 from toolpairs.diagnosis.target import Options
 from toolpairs.repair.strategies import STRATEGIES as BY_NAME
 from toolpairs.repair.trim import Budget
+from toolpairs.timeline.payload import Payload
 from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column, View
 from toolpairs.transcript.transcript import Transcript
@@ -20,7 +21,7 @@ def test_the_comparison_shows_every_row_once_and_marks_every_difference(name):
 
         view = View(Steps(diagnosis), columns)
 
-        for pane, drawn in zip(view.panes, view.payload()["panes"], strict=True):
+        for pane, drawn in zip(view.panes, Payload(view).panes, strict=True):
             assert [row for row in pane.rows if row >= 0] == list(range(len(pane.steps)))
             for line, mark in enumerate(drawn.get("marks", "")):
                 if mark == ".":
@@ -35,7 +36,7 @@ def test_a_sketch_is_the_payload_with_the_texts_of_some_lines():
         diagnosis = diagnose(Transcript.of(render(damaged(rng, ids=True), "anthropic")), Options())
         view = View(Steps(diagnosis), [Column("as it is"), Column("fixed", repaired(diagnosis)), Column("", note="No")])
 
-        sketch, payload = view.sketch(range(-2, 5)), view.payload()
+        sketch, payload = Payload(view).sketch(range(-2, 5)), Payload(view).whole()
 
         cells = {cell for pane in payload["panes"][:2] for cell in pane["cells"][:5] if cell >= 0}
         assert sketch["panes"] == payload["panes"]

@@ -16,6 +16,7 @@ from toolpairs.core.nodes import Json
 from toolpairs.core.words import joined
 from toolpairs.diagnosis.verdict import dismiss, errors_in, lacks, overview, read_against, verdict
 from toolpairs.timeline import asset, script
+from toolpairs.timeline.payload import Payload
 from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column, View
 
@@ -74,7 +75,8 @@ def _packed(data: bytes) -> str:
 def _data(repair: Repair, plan: Plan) -> dict[str, Json]:
     original = Steps(repair.before)
     view = View(original, [Column("Before"), Column(f"After {plan.strategy}", repair)])
-    payload, (_, extra) = view.payload(), view.drawn
+    written = Payload(view)
+    payload, extra = written.whole(), written.extra
     rows = [(original, row) for row in range(len(original))] + extra
     notes = []
     for pane, drawn in zip(view.panes, payload["panes"], strict=True):

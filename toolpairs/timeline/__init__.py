@@ -1,4 +1,4 @@
-"""The timeline: what it shows (`steps`, `view`), and the script and styles that draw it in the app and the report."""
+"""The timeline: what it shows (`steps`, `view`, `payload`), and the script and styles that draw it in a browser."""
 
 import re
 from functools import cache

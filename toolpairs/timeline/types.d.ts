@@ -2,7 +2,7 @@
 
 import type { Layout } from "./layout.js";
 
-/** `View.payload` in view.py. The app adds `plain` and `headless`. */
+/** What payload.py writes. The app adds `plain` and `headless`. */
 export interface Payload {
   /** The number of lines, which all panes share. */
   length: number;

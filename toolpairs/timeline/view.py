@@ -1,21 +1,17 @@
-"""Lays a transcript and its revisions out on shared lines, and writes that down for the browser."""
+"""Lays a transcript and its revisions out on shared lines."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from toolpairs.api.repairing import Repair
 from toolpairs.core.alignment import out_of_place
 from toolpairs.core.errors import RefusedError
-from toolpairs.core.nodes import Json
 from toolpairs.core.pieces import PROMPT, PieceIndex, PieceRange
 from toolpairs.repair.revision import Origin
 from toolpairs.repair.trim import TRIM
-from toolpairs.rules import RULES
-from toolpairs.rules.base import Stage
 from toolpairs.transcript.draft import Action, Edit
 
 from .steps import Steps
@@ -203,64 +199,7 @@ class View:
             return ["In OpenAI Chat this is part of a neighbour, or has no place."]
         return list(dict.fromkeys(f"{edit.rule}: {edit.reason}" for edit in edits))
 
-    # For the browser
-
-    @cached_property
-    def drawn(self) -> tuple[list[dict[str, Json]], list[tuple[Steps, int]]]:
-        """The panes, and the steps that the table of rows has after the original's."""
-        extra: list[tuple[Steps, int]] = []
-        return [self._pane_payload(pane, extra) for pane in self.panes], extra
-
-    def payload(self) -> dict[str, Json]:
-        (tools, previews), extra = self.original.table, self.drawn[1]
-        return self._payload(
-            tools + [steps.tools(row) for steps, row in extra], previews + [steps.preview(row) for steps, row in extra]
-        )
-
-    def sketch(self, lines: range) -> dict[str, Json]:
-        """As `payload`, but with the texts of only some lines. Texts are most of its size and of its time."""
-        (panes, extra), count = self.drawn, len(self.original)
-        cells = {cell for pane in panes for cell in pane.get("cells", [])[max(lines.start, 0) : lines.stop]} - {-1}
-        rows = {str(cell): (self.original, cell) if cell < count else extra[cell - count] for cell in cells}
-        tools = {cell: steps.tools(row) for cell, (steps, row) in rows.items()}
-        previews = {cell: steps.preview(row) for cell, (steps, row) in rows.items()}
-        return self._payload(tools, previews) | {"isSketch": True}
-
-    def _payload(self, tools: Json, previews: Json) -> dict[str, Json]:
-        panes, extra = self.drawn
-        roles = self.original.roles + "".join(steps.roles[row] for steps, row in extra)
-        return {"length": self.length, "table": {"roles": roles, "tools": tools, "previews": previews}, "panes": panes}
-
-    def _pane_payload(self, pane: Pane, extra: list[tuple[Steps, int]]) -> dict[str, Json]:
-        column, steps = pane.column, pane.steps
-        if column.note:
-            return {"title": column.title, "note": column.note}
-        marks = [
-            SAME if row >= 0 else NOTHING if original < 0 else TRIMMED
-            for row, original in zip(pane.rows, self.original_at, strict=True)
-        ]
-        special = {self.line_of[row] for row in pane.reasons} | {pane.lines[row] for row in pane.additions}
-        if pane.is_converted:  # every row is written anew, and what is gone need not have an edit
-            special.update(range(self.length))
-        special.update(pane.lines[row] for row in pane.newcomers)
-        cells = self.original_at.copy()
-        for line in sorted(special):
-            marks[line] = self.mark(pane, line)
-            if pane.rows[line] >= 0:
-                cells[line] = len(self.original) + len(extra)
-                extra.append((steps, pane.rows[line]))
-        indexes = [*steps.indexes, -1]
-        return {
-            "title": column.title,
-            "cells": cells,
-            "indexes": [indexes[row] for row in pane.rows],
-            "marks": "".join(marks),
-            "arcs": _arcs(steps, pane.lines),
-            "faults": {str(pane.lines[row]): _badges(steps, row) for row in {*steps.findings, *steps.doubted}},
-            "cuts": self._cuts(pane),
-        }
-
-    def _cuts(self, pane: Pane) -> list[int]:
+    def cuts(self, pane: Pane) -> list[int]:
         """Return the lines above which a trim was asked for, and was made."""
         return [self.length if own is None else self.line_of[self.original.row_of[own]] for own in pane.cuts]
 
@@ -268,44 +207,9 @@ class View:
         """Without a conversion, a row can vanish with no edit only by being cut."""
         if not pane.is_converted:
             return self.length
-        return self._cuts(pane)[-1] if pane.cuts else 0
+        return self.cuts(pane)[-1] if pane.cuts else 0
 
 
 def _differs(new: PieceRange, old: PieceRange, sources: Mapping[PieceIndex, PieceIndex]) -> bool:
     """The first piece may be a blank one, which is matched with none."""
     return len(new) != len(old) or any(piece not in sources for piece in PieceRange(new.start + 1, new.stop))
-
-
-def _arcs(steps: Steps, lines: list[int]) -> dict[str, list[int]]:
-    """Each kind of arc has a flat list: the lines of each result and its call, or of each lone half."""
-    pairing, row_of = steps.diagnosis.pairing, steps.row_of
-
-    def pairs(call_of: dict[PieceIndex, PieceIndex]) -> list[int]:
-        return [lines[row_of[piece]] for pair in call_of.items() for piece in pair]
-
-    def halves(pieces: list[PieceIndex]) -> list[int]:
-        if steps.diagnosis.missing:  # the other half may be in what a paste left out
-            pieces = [piece for piece in pieces if piece in pairing.pending or row_of[piece] in steps.findings]
-        return list(dict.fromkeys(lines[row_of[piece]] for piece in pieces))
-
-    faulty = {
-        "displaced": pairs(pairing.displaced),
-        "duplicate": pairs(pairing.duplicates),
-        "dangling": halves(pairing.dangling),
-        "pending": halves(pairing.pending),
-        "orphan": halves(pairing.orphans),
-    }
-    if steps.diagnosis.misread:  # the other half may be in what was not understood
-        faulty = {kind: [] for kind in faulty}
-    return {"paired": pairs(pairing.paired) + pairs(pairing.distant), **faulty}
-
-
-def _badges(steps: Steps, row: int) -> list[tuple[str, bool]]:
-    if row in steps.doubted:
-        return [("not understood", False)]
-    badges = []
-    for finding in steps.findings[row]:
-        word = RULES[finding.rule].badge or finding.rule.replace("-", " ")
-        is_pending = finding.piece in steps.diagnosis.pairing.pending and RULES[finding.rule].stage is Stage.PAIRS
-        badges.append(("pending" if is_pending else word, finding.severity == "error"))
-    return sorted(dict.fromkeys(badges), key=lambda badge: not badge[1])

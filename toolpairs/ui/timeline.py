@@ -12,6 +12,7 @@ import streamlit as st
 from toolpairs.core.json_text import dump
 from toolpairs.core.progress import doing
 from toolpairs.timeline import asset, script
+from toolpairs.timeline.payload import Payload
 from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column, Pane, View
 
@@ -43,8 +44,9 @@ class Drawing:
         self, original: Steps, columns: Sequence[Column], *, plain: bool = False, headless: bool = False
     ) -> None:
         self.view = View(original, columns)
+        self._payload = Payload(self.view)
         self._looks = {"plain": plain, "headless": headless}
-        self._cut = next(((at, own["cuts"][0]) for at, own in enumerate(self.view.drawn[0]) if own.get("cuts")), None)
+        self._cut = next(((at, own["cuts"][0]) for at, own in enumerate(self._payload.panes) if own.get("cuts")), None)
         self.is_long = self.view.length > _LONG
         # A short one may be made anew in every run, and is still the same to the browser.
         self.id = uuid4().hex if self.is_long else blake2b(self.json, digest_size=8).hexdigest()
@@ -53,10 +55,10 @@ class Drawing:
     @cached_property
     @doing("Drawing")
     def json(self) -> bytes:
-        return dump(self.view.payload() | self._looks)
+        return dump(self._payload.whole() | self._looks)
 
     def sketch(self, line: int) -> bytes:
-        return dump(self.view.sketch(range(line - _NEAR, line + _NEAR)) | self._looks)
+        return dump(self._payload.sketch(range(line - _NEAR, line + _NEAR)) | self._looks)
 
     @doing("Searching")
     def matches(self, query: str) -> list[int]:
