@@ -3,16 +3,15 @@
 import base64
 import hashlib
 import zlib
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from html import escape
+from itertools import islice
 from pathlib import PurePath
 
-from toolpairs.api.repairing import Repair
 from toolpairs.core.errors import refusing_depth
 from toolpairs.core.json_text import dump
-from toolpairs.core.nodes import Json
 from toolpairs.core.words import joined
 from toolpairs.diagnosis.verdict import dismiss, errors_in, lacks, overview, read_against, verdict
 from toolpairs.timeline import asset, script
@@ -21,11 +20,11 @@ from toolpairs.timeline.steps import Steps
 from toolpairs.timeline.view import Column, View
 
 from .handover import Handover
-from .plan import Plan
 from .snippet import error_text, snippet
 from .summary import markdown
 
 _MOST_LISTED = 500
+_BATCH = 1000  # steps
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 CONTENTS = (
@@ -45,9 +44,8 @@ class Report:
 @refusing_depth()
 def build_report(handover: Handover) -> Report:
     plan, source = handover.plan, handover.source
-    with ThreadPoolExecutor() as pool:  # zlib compresses while Python goes on
-        packed_fixed = pool.submit(_packed, handover.data)
-        packed_data = pool.submit(_packed, dump(_data(handover.repair, plan) | {"fileName": handover.file_name}))
+    with ThreadPoolExecutor(1) as worker:  # one, so that chunks keep their order
+        packed_fixed, packed_data = _packed([handover.data], worker), _packed(_data(handover), worker)
     js = script("report.js")
     digest = base64.b64encode(hashlib.sha256(js.encode()).digest()).decode()
     title = "Redacted transcript" if plan.redact else replace(source, name=PurePath(source.name).name).label
@@ -59,8 +57,8 @@ def build_report(handover: Handover) -> Report:
 <title>{escape(title)} · toolpairs</title>
 <style>{asset("timeline.css")}{asset("report.css")}</style>
 {_body(handover, title)}
-<script type="text/plain" id="report-data">{packed_data.result()}</script>
-<script type="text/plain" id="fixed-data">{packed_fixed.result()}</script>
+<script type="text/plain" id="report-data">{packed_data()}</script>
+<script type="text/plain" id="fixed-data">{packed_fixed()}</script>
 <script type="module">{js}</script>
 </html>
 """
@@ -68,33 +66,36 @@ def build_report(handover: Handover) -> Report:
     return Report(page.encode(errors="backslashreplace"), summary, handover.masked, bool(handover.account.errors))
 
 
-def _packed(data: bytes) -> str:
-    return base64.b64encode(zlib.compress(data, 1, wbits=31)).decode()
+def _packed(chunks: Iterable[bytes], worker: Executor) -> Callable[[], str]:
+    """The worker compresses each chunk while Python makes the next."""
+    packer = zlib.compressobj(1, wbits=31)
+    parts = worker.map(packer.compress, chunks)
+    return lambda: base64.b64encode(b"".join([*parts, packer.flush()])).decode()
 
 
-def _data(repair: Repair, plan: Plan) -> dict[str, Json]:
-    original = Steps(repair.before)
-    view = View(original, [Column("Before"), Column(f"After {plan.strategy}", repair)])
-    written = Payload(view)
-    payload, extra = written.whole(), written.extra
-    rows = [(original, row) for row in range(len(original))] + extra
-    notes = []
-    for pane, drawn in zip(view.panes, payload["panes"], strict=True):
+def _data(handover: Handover) -> Iterator[bytes]:
+    """Yield a JSON array: the view, and then its steps, a batch at a time."""
+    original = Steps(handover.repair.before)
+    view = View(original, [Column("Before"), Column(f"After {handover.plan.strategy}", handover.repair)])
+    payload = Payload(view)
+    whole, notes = payload.whole(), []
+    for pane, drawn in zip(view.panes, payload.panes, strict=True):
         by_line = {str(line): view.reasons(pane, line) for line, mark in enumerate(drawn["marks"]) if mark not in ". "}
         for row, findings in pane.steps.findings.items():
             by_line.setdefault(str(pane.lines[row]), []).extend(f"{f.rule}: {f.text} {f.cause}" for f in findings)
         notes.append(by_line)
-    first = original.first_fault()
-    return {
-        "view": payload,
-        # Each preview stands beside its full text, where compression makes it all but free.
-        "steps": [
-            (list(map(tuple, steps.blocks(row))), dump(steps.raw(row), indent=True).decode(), preview)
-            for (steps, row), preview in zip(rows, payload["table"].pop("previews"), strict=True)
-        ],
-        "notes": notes,
-        "start": view.line_of[first] if len(original) else 0,
-    }
+    # Each preview stands beside its full text, where compression makes it all but free.
+    rows = zip(
+        [(original, row) for row in range(len(original))] + payload.extra, whole["table"].pop("previews"), strict=True
+    )
+    start = view.line_of[original.first_fault()] if len(original) else 0
+    yield b"[" + dump({"view": whole, "notes": notes, "start": start, "fileName": handover.file_name})
+    while batch := [
+        (list(map(tuple, steps.blocks(row))), dump(steps.raw(row), indent=True).decode(), preview)
+        for (steps, row), preview in islice(rows, _BATCH)
+    ]:
+        yield b"," + dump(batch)
+    yield b"]"
 
 
 def _body(handover: Handover, title: str) -> str:

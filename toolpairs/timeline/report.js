@@ -1,6 +1,6 @@
 // The report's page. It reads only the data in its own file.
 
-/** @import { ReportData } from "./types.js" */
+/** @import { ReportData, Step } from "./types.js" */
 
 import { element, marked } from "./dom.js";
 import { save } from "./parcels.js";
@@ -39,9 +39,10 @@ function clipped(text) {
   return box;
 }
 
-/** @type {ReportData} */
-const report = await (await unpack("report-data")).json();
-const { view, steps, notes } = report;
+/** @type {[ReportData, ...Step[][]]} */
+const [report, ...batches] = await (await unpack("report-data")).json();
+const { view, notes } = report;
+const steps = batches.flat();
 const previews = steps.map(([, , preview]) => preview);
 const texts = steps.map(([blocks]) => blocks.flat().join("\n").toLowerCase());
 

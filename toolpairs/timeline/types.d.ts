@@ -72,12 +72,13 @@ export interface Visit {
 /** `_data` in export/report.py. */
 export interface ReportData {
   view: { length: number; table: Omit<Table, "previews">; panes: Pane[] };
-  steps: [blocks: [label: string, text: string][], raw: string, preview: string][];
   /** By pane and line. */
   notes: Record<number, string[]>[];
   start: number;
   fileName: string;
 }
+
+export type Step = [blocks: [label: string, text: string][], raw: string, preview: string];
 
 /** What one drawing of the panes needs. It covers the positions from `first` up to, but not including, `last`. */
 export interface Frame {
