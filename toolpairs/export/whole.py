@@ -26,6 +26,9 @@ class Export:
                 yield
         except ToolpairsError as refusal:
             self.refusal = str(refusal)
+        except Exception:  # such as a lack of memory; what was written so far must not pass for the file
+            self.refusal = "It could not be written to its end."
+            raise
         finally:
             self.is_done = True
 
