@@ -185,7 +185,7 @@ def test_a_restart_says_that_the_upload_is_gone_without_a_click(visit, tmp_path)
 
 def test_long_work_shows_how_far_it_has_come(visit):
     page = visit()
-    dataset = {"name": "set.jsonl", "mimeType": "application/json", "buffer": jsonl([BROKEN] * 15_000)}
+    dataset = {"name": "set.jsonl", "mimeType": "application/json", "buffer": jsonl(BROKEN) * 15_000}
 
     page.locator("input[type=file]").set_input_files(dataset)
 

@@ -12,6 +12,7 @@ from pathlib import PurePath
 
 from toolpairs.core.errors import refusing_depth
 from toolpairs.core.json_text import dump
+from toolpairs.core.progress import measured
 from toolpairs.core.words import joined
 from toolpairs.diagnosis.verdict import dismiss, errors_in, lacks, overview, read_against, verdict
 from toolpairs.timeline import asset, script
@@ -85,9 +86,8 @@ def _data(handover: Handover) -> Iterator[bytes]:
             by_line.setdefault(str(pane.lines[row]), []).extend(f"{f.rule}: {f.text} {f.cause}" for f in findings)
         notes.append(by_line)
     # Each preview stands beside its full text, where compression makes it all but free.
-    rows = zip(
-        [(original, row) for row in range(len(original))] + payload.extra, whole["table"].pop("previews"), strict=True
-    )
+    previews, own = whole["table"].pop("previews"), [(original, row) for row in range(len(original))]
+    rows = measured(zip(own + payload.extra, previews, strict=True), len(previews))
     start = view.line_of[original.first_fault()] if len(original) else 0
     yield b"[" + dump({"view": whole, "notes": notes, "start": start, "fileName": handover.file_name})
     while batch := [
