@@ -16,7 +16,7 @@ from toolpairs import fix
 from toolpairs.core.app_files import ROOT, SAMPLES
 from toolpairs.formats.conversation import assistant, call, result, user
 from toolpairs.rules import RULES
-from toolpairs.ui.shell import _STYLE
+from toolpairs.ui.shell import STYLE
 
 from .actions import click_table, downloaded, fill, go, selected, upload
 from .conftest import LAUNCH
@@ -53,7 +53,7 @@ def test_upload_select_compare_and_download(visit):
 def test_streamlit_has_the_names_that_the_style_asks_for(visit):
     page = visit()
 
-    for selector in set(re.findall(r"\[data-testid=\w+]|\.st-key-[\w-]+", _STYLE)):
+    for selector in set(re.findall(r"\[data-testid=\w+]|\.st-key-[\w-]+", STYLE.read_text(encoding="utf-8"))):
         expect(page.locator(selector).first).to_be_attached()
 
 

@@ -15,6 +15,7 @@ from .state import workspace
 from .text import literal
 
 SCRIPT = Path(__file__).with_name("entry") / "__main__.py"
+STYLE = Path(__file__).with_name("style.css")
 _ICONS = {
     "inspect": "troubleshoot",
     "compare": "compare_arrows",
@@ -41,7 +42,7 @@ def main() -> None:
         page_title="toolpairs", page_icon=str(logo.with_name("icon.svg")), layout="wide", initial_sidebar_state=290
     )
     st.logo(str(logo), size="large")
-    st.html(logo.with_name("style.css"))
+    st.html(STYLE)
     note_visitor()
     space = workspace()
     current = st.navigation([page(name) for name in _ICONS], position="top")
