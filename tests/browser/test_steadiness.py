@@ -203,3 +203,33 @@ def test_a_long_timeline_ends_up_with_the_text_of_every_row_in_every_column(visi
         expect(page.locator(".tp[aria-busy=false] .tp-arcs")).to_have_count(panes)
         page.locator(".tp-scroller").evaluate("own => own.scrollTo(0, own.scrollHeight)")
         expect(page.locator(".tp-preview").filter(has_text=NEXT.text)).to_have_count(panes)
+
+
+def test_a_browser_that_is_behind_does_not_bring_the_sample_back(visit):
+    page, held, is_holding = visit(), [], False
+
+    def relay(socket):
+        def pass_on(message):
+            held.append((socket, message)) if is_holding else socket.send(message)
+
+        socket.connect_to_server().on_message(pass_on)
+
+    page.route_web_socket(re.compile("stream"), relay)
+    page.reload()
+    expect(page.locator(".tp-row").first).to_be_visible()
+    settle(page)
+    button(page, "Paste").click()
+    fill(page, "JSON, a debug line, a Python repr or a curl command", json.dumps(BROKEN))
+
+    is_holding = True
+    page.get_by_role("button", name="Load", exact=True).click()
+    while not any(b"pasted, recognised" in message for _, message in held):
+        page.wait_for_timeout(50)
+    page.get_by_text("Redact", exact=True).click()
+    settle(page)
+    is_holding = False
+    for socket, message in held:
+        socket.send(message)
+    settle(page)
+
+    expect(page.get_by_text("pasted, recognised as")).to_be_visible()

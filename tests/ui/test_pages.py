@@ -106,7 +106,7 @@ def test_unreadable_input_gets_a_sentence_and_what_was_loaded_stays(page):
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.json*")), ids=lambda path: path.stem)
 def test_every_sample_opens_at_its_verdict(path):
-    app = opened().selectbox("sample").set_value(path.stem).run()
+    app = opened().sidebar.selectbox[0].set_value(path.stem).run()
 
     assert ("Sound" if path.stem.startswith("sound") else "Broken") in app.subheader[0].value
     has_error = path.with_suffix(".error").exists() or '"status": 400' in path.read_text(encoding="utf-8")
@@ -160,7 +160,7 @@ def test_a_compressed_session_is_shown_with_what_its_agent_does(page):
 
 @pytest.mark.parametrize("redact", [False, True])
 def test_a_conversation_opens_where_it_broke_and_is_set_beside_the_request_before(redact):
-    app = opened().selectbox("sample").set_value("result-lost-between-requests").run()
+    app = opened().sidebar.selectbox[0].set_value("result-lost-between-requests").run()
     app.toggle("redact").set_value(redact).run()
     assert "**Cause.** Request 5 had its result; request 6 dropped messages 1 to 3 and 6." in words(app)
 

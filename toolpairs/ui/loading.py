@@ -45,14 +45,14 @@ def load(uploads: Iterable[Upload]) -> None:
         give_error(given)
         return
     _pass_error_on(files, given or space.lone_error, is_awaited=True)
-    if space.entries and space.sample_error is None and not any(file.options.error for file in files):
+    if space.entries and not space.sample and not any(file.options.error for file in files):
         _pass_error_on(files, space.file.options.error or "", is_awaited=False)
     try:
         space.load(files, unopened)
     except UnreadableError as refusal:
         st.session_state.refusal = str(refusal)
         return
-    st.session_state.update(sample=None, to_chat=False)
+    st.session_state.to_chat = False
 
 
 def _error_in(data: bytes, *, is_alone: bool) -> str:
@@ -109,16 +109,15 @@ def samples() -> dict[str, Path]:
     return {path.stem: path for path in sorted(SAMPLES.glob("*.json*"))}
 
 
-def load_sample(name: str | None = None) -> None:
-    if name := name or st.session_state.sample:
-        space, path = workspace(), samples()[name]
-        beside = path.with_suffix(".error")
-        error = beside.read_text(encoding="utf-8").strip() if beside.exists() else ""
-        file = File(open_bytes(path.name, path.read_bytes()))
-        file.set(error=error or None)
-        space.load([file], [])
-        space.sample_error = error
-        st.session_state.update(sample=name, to_chat=False)
+def load_sample(name: str) -> None:
+    space, path = workspace(), samples()[name]
+    beside = path.with_suffix(".error")
+    error = beside.read_text(encoding="utf-8").strip() if beside.exists() else ""
+    file = File(open_bytes(path.name, path.read_bytes()))
+    file.set(error=error or None)
+    space.load([file], [])
+    space.sample, space.sample_error = name, error
+    st.session_state.to_chat = False
 
 
 def load_first() -> None:

@@ -52,7 +52,7 @@ def main() -> None:
     try:
         with refusing_depth(), showing_progress():
             sidebar()
-            has_upload = bool(space.entries) and space.sample_error is None
+            has_upload = bool(space.entries) and not space.sample
             watch_for_lost_upload(has_upload=has_upload, on_loss=space.lose_upload)
             current.run()
     except ToolpairsError as error:

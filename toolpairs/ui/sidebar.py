@@ -29,13 +29,25 @@ def _inputs() -> None:
         st.text_area("JSON, a debug line, a Python repr or a curl command", height=220, key="pasted")
         if st.form_submit_button("Load", type="primary", on_click=load_pasted) and state.get("refusal"):
             st.error(literal(state.pop("refusal")))
+
+
+def _sample_box() -> None:
+    space, names = workspace(), list(samples())
+    files = space.files
+    key = f"sample-{files[0].id if files else ''}"
+
+    def pick() -> None:
+        """A browser that is behind still sends the box of an earlier load, which must not bring its sample back."""
+        if space.files is files and (name := st.session_state[key]):
+            load_sample(name)
+
     st.selectbox(
         "Sample",
-        list(samples()),
-        index=None,
+        names,
+        index=names.index(space.sample) if space.sample else None,
         format_func=lambda name: name.replace("-", " ").capitalize(),
-        key="sample",
-        on_change=load_sample,
+        key=key,
+        on_change=pick,
         placeholder="Or pick a sample",
         label_visibility="collapsed",
     )
@@ -109,6 +121,7 @@ def sidebar() -> None:
         load_first()
     with st.sidebar:
         _inputs()
+        _sample_box()
         picker = st.container()
         if space.entries:
             _target()

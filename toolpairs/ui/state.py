@@ -23,7 +23,8 @@ class Workspace:
     unopened: list[Unopened] = field(default_factory=list)
     entries: list[tuple[File, Source]] = field(default_factory=list)
     chosen: int = 0
-    sample_error: str | None = None  # set, if only to "", while a sample is loaded
+    sample: str | None = None  # its name, while one is loaded
+    sample_error: str = ""  # that came with it
     is_upload_gone: bool = False  # the browser had one in an earlier session
     _case: Case | None = None
 
@@ -34,7 +35,7 @@ class Workspace:
             reasons = [own.reason for own in unopened] + [own.reason for file in files for own in file.unread]
             raise UnreadableError(next(iter(reasons), "There is no transcript here."))
         self.files, self.unopened, self.entries = files, unopened, entries
-        self.sample_error, self.is_upload_gone = None, False
+        self.sample, self.is_upload_gone = None, False
         shown = next((file for file in files if file.options.error), None)
         sources = shown.sources if shown else [source for _, source in entries]
         with doing("Checking"):
@@ -42,7 +43,7 @@ class Workspace:
 
     def lose_upload(self) -> None:
         self.files, self.unopened, self.entries, self.is_upload_gone = [], [], [], True
-        st.session_state.sample = None
+        self.sample = None
 
     def choose(self, source: Source) -> None:
         self.chosen = next(at for at, (_, own) in enumerate(self.entries) if own is source)
@@ -79,7 +80,7 @@ class Workspace:
     def lone_error(self) -> str:
         """The error that the visitor has pasted, if it is not about the sample that is still loaded."""
         text = self.file.options.error if self.entries else None
-        return "" if not text or self.sample_error in (None, text) or self.holder_of(text) else text
+        return "" if not text or not self.sample or self.sample_error == text or self.holder_of(text) else text
 
 
 def workspace() -> Workspace:
