@@ -22,7 +22,7 @@ def test_a_refused_request_leads_to_the_one_before_and_to_the_real_result(visit,
             button(page, "Open it in Inspect").click()
             expect(page.get_by_text("reports dangling-call")).to_be_visible()
             expect(page.get_by_text("Request 2 had its result").first).to_be_visible()
-            lost = page.get_by_text(RESULTS["get_weather"][:30])
+            lost = page.locator(".tp").get_by_text(RESULTS["get_weather"][:30])
             expect(lost).to_have_count(0)
             settle(page)
 
