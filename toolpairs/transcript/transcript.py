@@ -89,7 +89,7 @@ class Transcript:
         history = fmt.new_text(USER, history, {}) if isinstance(history, str) else history
         self.messages: list[Json] = [history] if isinstance(history, dict) else history
         self.kinds, self.owners, self.nodes, self.ids = pieces or read_pieces(fmt, self.messages)
-        self._paths: tuple[int, dict[int, JsonPath]] = (-1, {})
+        self._paths: dict[PieceIndex, JsonPath] = {}
         self._nodes: dict[str, list[Json]] = {}
         self._columns: dict[tuple[str, Field], list[Json]] = {}
 
@@ -319,9 +319,10 @@ class Transcript:
         index = self.owners[piece]
         if self.is_whole(piece):
             return (*self.home, index)
-        if self._paths[0] != index:
-            self._paths = index, {id(node): path for path, node in reversed(list(walk(self.messages[index], 4)))}
-        return (*self.home, index, *self._paths[1].get(id(self.nodes[piece]), ()))
+        if piece not in self._paths:
+            by_node = {id(node): path for path, node in reversed(list(walk(self.messages[index], 4)))}
+            self._paths |= {own: by_node.get(id(self.nodes[own]), ()) for own in self.pieces_of(index)}
+        return (*self.home, index, *self._paths[piece])
 
     # Telling content from structure
 
