@@ -105,3 +105,12 @@ def test_fields_that_go_with_an_emptied_message_are_named():
     body = put(render([ASK, CALL, NEXT, REPLY, RESULT], "anthropic"), "messages", 4, "trace", to="t-1")
 
     assert any("trace" in change.reason for change in fix(body).changes)
+
+
+@pytest.mark.parametrize("name", ["anthropic", "gemini"])
+def test_one_dict_that_stands_twice_is_repaired_as_two_equal_ones_are(name):
+    body = render([ASK, REPLY, CALL], name)
+    (key,) = body.keys() & {"messages", "contents"}
+    body[key].append(body[key][-1])
+
+    assert fix(body).data == fix(json.loads(json.dumps(body))).data

@@ -279,7 +279,7 @@ class Format(ABC):
 
     def is_one_reply(self, first: Node, second: Node) -> bool:
         """Say whether two assistant messages came from the model together."""
-        return first is second
+        return False
 
     def resumes(self, body: Node, last: Json) -> bool:
         """Say whether a request asks for something for which it has to end on the assistant."""

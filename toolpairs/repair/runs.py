@@ -58,7 +58,7 @@ def _close_early(draft: Draft, batch: Batch, flag_errors: bool) -> int:
     if not calls or any(call not in draft.answers or draft.answers[call] is not None for call in calls):
         return 0
     end = calls[-1]
-    while t.format.is_one_reply(t.message(calls[-1]), t.message(following := PieceIndex(end + 1))):
+    while t.is_one_reply(calls[-1], following := PieceIndex(end + 1)):
         end = following
     draft.after[end] += [placed for call in calls for placed in _stub(draft, call, flag_errors)]
     return count
@@ -70,7 +70,7 @@ def _restored_reply(draft: Draft, batch: Batch) -> int:
     count = sum(1 for _ in takewhile(draft.restored.__contains__, batch.calls))
     if not 0 < count < len(batch.calls) or t.is_whole(batch.calls[0]):
         return 0
-    return 0 if t.format.is_one_reply(t.message(batch.calls[count - 1]), t.message(batch.calls[count])) else count
+    return 0 if t.is_one_reply(batch.calls[count - 1], batch.calls[count]) else count
 
 
 def _stub(draft: Draft, call: PieceIndex, flag_errors: bool) -> list[Placed]:

@@ -306,7 +306,7 @@ class Pairing:
         t = self.transcript
         text = PieceIndex(t.kinds.rfind(ASSISTANT, batch.calls[0], batch.turn_end))
         count = bisect_left(batch.calls, text)
-        while count and t.format.is_one_reply(t.message(batch.calls[count - 1]), t.message(text)):
+        while count and t.is_one_reply(batch.calls[count - 1], text):
             count -= 1
         return count
 

@@ -211,6 +211,10 @@ class Transcript:
     def opens_message(self, piece: PieceIndex) -> bool:
         return piece == 0 or self.owners[piece] != self.owners[piece - 1]
 
+    def is_one_reply(self, first: PieceIndex, second: PieceIndex) -> bool:
+        is_one_message = self.owners[first] == self.owners[second]
+        return is_one_message or self.format.is_one_reply(self.message(first), self.message(second))
+
     def turn_of(self, piece: PieceIndex) -> PieceRange:
         """Return the pieces that the assistant spoke without a break, around this one."""
         return self._around(piece, self.pieces if self.format.merges_turns else self.siblings(piece), SPOKEN)
