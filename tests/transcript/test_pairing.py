@@ -44,3 +44,12 @@ def test_halves_without_ids_pair_by_name_and_then_in_order(answered, partners):
     paired = Pairing(t).paired
 
     assert [t.calls.index(paired[own]) for own in t.where("r")] == partners
+
+
+@pytest.mark.parametrize(("sizes", "answers", "answered"), [([1, 1], 1, [1]), ([2], 1, [0]), ([1, 3], 2, [1, 2])])
+def test_too_few_results_without_ids_are_for_the_last_reply(sizes, answers, answered):
+    replies = [render([call("", "weather")] * size, "gemini")["contents"][0] for size in sizes]
+    results = render([result("", "weather", f"{degrees} °C") for degrees in range(answers)], "gemini")["contents"]
+    t = Transcript.of({"contents": [*replies, *results]})
+
+    assert [t.calls.index(own) for own in Pairing(t).paired.values()] == answered

@@ -193,7 +193,16 @@ class Pairing:
                     running = t.format.stays_open(t.nodes[result])
                     (self.distant if running else self.duplicates)[result] = calls[min(counted, len(calls) - 1)]
             results = [result for result in results if result not in extra]
+        elif surplus < 0:
+            calls = self._latest_replies(calls, len(results))
         batch.answers.update(zip(calls, results, strict=False))
+
+    def _latest_replies(self, calls: list[PieceIndex], wanted: int) -> list[PieceIndex]:
+        """Too few results are for the calls of the last replies: an earlier one joined the turn by losing its own."""
+        t, start = self.transcript, len(calls) - wanted
+        while start and (t.is_whole(calls[start]) or t.is_one_reply(calls[start - 1], calls[start])):
+            start -= 1
+        return calls[start:]
 
     def _is_a_tool(self, name: str) -> bool:
         return bool(name) and (name in self._tool_names or not self.transcript.format.checks_result_names)
