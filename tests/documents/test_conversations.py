@@ -165,6 +165,11 @@ STRANGERS = {
     ],
     "prompts that name the users": [[system("For 1."), ASK, LOOK_UP, BALANCE], [system("For 2."), ASK, LOOK_UP, LATER]],
     "one history up to the loss": [[ASK], [ASK, *TERMS, BY_COUNTER, COUNTED], [ASK, *TERMS, BY_COUNTER, LATER]],
+    "an example that comes late": [
+        EXAMPLES[:1],
+        [*EXAMPLES, ASK, BY_COUNTER, COUNTED],
+        [*EXAMPLES, ASK, BY_COUNTER, LATER],
+    ],
     "two keys": [
         {"request": {"method": "POST", "headers": {"Authorization": key}, "body": render(script, "openai-chat")}}
         for key, script in (("one", [ASK, LOOK_UP, BALANCE]), ("two", [ASK, LOOK_UP, LATER]))

@@ -60,9 +60,8 @@ class Conversations:
             return Step(number, number)
         outline = Outline(t, prints_after(self._recent, t), sender)
         self._recent.add(number, (t, outline.prints), len(t.kinds))
-        if found := self._continued_by(outline):
-            own, fit = found
-            step, told = self._step(own, t, outline, fit, number)
+        if own := self._continued_by(outline):
+            step, told = self._step(own, t, outline, number)
             self._unlist(own)
         else:
             own, step = _Conversation(number, Thread(outline), t.format), Step(number, number)
@@ -110,7 +109,7 @@ class Conversations:
             if own.sightings[0].number <= number:
                 self._unlist(own)
 
-    def _continued_by(self, new: Outline) -> tuple[_Conversation, Claim] | None:
+    def _continued_by(self, new: Outline) -> _Conversation | None:
         candidates = {own for start in new.starts for own in self._by_latest.get(start, [])[-_MOST_WAITING:]}
         candidates.update(own for at in new.telling for own in self._by_print.get(new.prints.plain[at], ()))
         claims = {own: claim(own.thread, new) for own in candidates if own.thread.latest.owner == new.owner}
@@ -119,18 +118,16 @@ class Conversations:
             return None
         # Conversations that a request only extends are alike so far, but for their answers.
         is_alike = (claims[best].extends and not best.thread.answer) or claims[best].is_a_retry
-        return (best, claims[best]) if is_alike or list(claims.values()).count(claims[best]) == 1 else None
+        return best if is_alike or list(claims.values()).count(claims[best]) == 1 else None
 
-    def _step(
-        self, own: _Conversation, t: Transcript, outline: Outline, fit: Claim, number: int
-    ) -> tuple[Step, Testimony]:
+    def _step(self, own: _Conversation, t: Transcript, outline: Outline, number: int) -> tuple[Step, Testimony]:
         pairing, partners = own.ledger.pairing_of(t, outline.prints)
         told = Testimony(pairing, outline, Sighting(number))
         dropped, added = difference(own.thread.latest, outline)
         for seen in own.sightings:
             did = "did not send it back" if seen.is_answer else dropped or "left it out"
             seen.then = f"request {number} {did}"
-        past = own.ledger.past_of(told, shares_a_random_id=fit.shares_a_random_id)
+        past = own.ledger.past_of(told)
         known = replace(past, partners=partners) if past.halves or past.replies or partners else None
         change = joined(", and ", dropped, added) or "has the same messages"
         return Step(number, own.number, own.sightings[0].number, change, known), told

@@ -136,12 +136,12 @@ class Ledger:
         is_same = all(pairing.call_of.get(result) == call for result, call in partners.items())
         return (pairing, {}) if is_same else (Pairing(t, partners=partners), partners)
 
-    def past_of(self, told: Testimony, *, shares_a_random_id: bool) -> Past:
+    def past_of(self, told: Testimony) -> Past:
         t, pairing, starts = told.transcript, told.pairing, set(told.outline.starts)
 
         def is_sure(entry: _Entry, piece: PieceIndex) -> bool:
             """Two users can have the same history but for random ids. An answer to that history tells of neither."""
-            return shares_a_random_id or told.prints.has_random_id[piece] or entry.answers in starts
+            return told.prints.has_random_id[piece] or entry.answers in starts
 
         halves = {
             piece: entry.recalled("its result" if t.kinds[piece] == CALL else "its call", is_sure=is_sure(entry, piece))
