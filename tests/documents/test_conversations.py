@@ -3,6 +3,7 @@
 import json
 import random
 import string
+from dataclasses import replace
 
 import pytest
 
@@ -263,6 +264,18 @@ def test_without_ids_a_signature_comes_back_from_a_request_with_the_same_history
     data = log(signed, unsigned | {"contents": [*unsigned["contents"], *more]})
 
     assert last_fixed(data)[0]["contents"] == [*signed["contents"], *more]
+
+
+@pytest.mark.parametrize("cut", [0, 1], ids=["the call's", "the result's"])
+def test_a_half_whose_id_was_cut_is_joined_and_not_restored_beside_itself(cut):
+    pair = [call("call_Qx7Lm2Vb9Rt4Kp8Z", "pay"), result("call_Qx7Lm2Vb9Rt4Kp8Z", "pay", "Paid in full.")]
+    mangled = [replace(line, id=line.id[:-2]) if at == cut else line for at, line in enumerate(pair)]
+    start = [ASK, LOOK_UP, BALANCE, user("Pay.")]
+
+    _, outcome = last_fixed(log([ASK], [*start, *pair], [*start, *mangled, LATER]))
+
+    assert outcome.repair.before.target.past.halves
+    assert [change.action for change in outcome.changes] == ["changed"]
 
 
 def session(rng, owner, has_counters):

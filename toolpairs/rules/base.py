@@ -15,7 +15,7 @@ from toolpairs.transcript.pairing import Pairing
 from toolpairs.transcript.past import Hindsight, Past
 from toolpairs.transcript.transcript import Transcript
 
-from .shared.relink import relinks
+from .shared.relink import is_alike, relinks
 
 
 class Stage(IntEnum):
@@ -164,7 +164,8 @@ class Context:
             links = {
                 orphan: call
                 for orphan, call in links.items()
-                if not (hindsight.other_half(t, orphan) or hindsight.other_half(t, call))
+                if is_alike(t.ids[orphan], t.ids[call])
+                or not (hindsight.other_half(t, orphan) or hindsight.other_half(t, call))
             }
         return links | {call: orphan for orphan, call in links.items()}
 

@@ -15,9 +15,16 @@ def _fix(what: str, recalled: Recalled, apply: Callable[[Draft, PieceIndex], Non
     return Fix(RESTORE, f"Restore {what} from {recalled.source}", apply)
 
 
+def _lost_half(context: Context, piece: PieceIndex) -> Recalled | None:
+    """A half that is still there, under a mangled id, was not lost."""
+    if not context.hindsight or piece in context.links:
+        return None
+    return context.hindsight.other_half(context.transcript, piece)
+
+
 def half(context: Context, piece: PieceIndex, *, is_sure: bool = True) -> list[Fix]:
     """Return the fix that restores the other half of a lone call or result. An unsure one is only for choosing."""
-    recalled = context.hindsight.other_half(context.transcript, piece) if context.hindsight else None
+    recalled = _lost_half(context, piece)
     if not recalled or recalled.is_sure != is_sure:
         return []
     is_call = context.transcript.kinds[piece] == CALL
@@ -33,7 +40,7 @@ def half(context: Context, piece: PieceIndex, *, is_sure: bool = True) -> list[F
 
 
 def known_cause(context: Context, piece: PieceIndex) -> str:
-    recalled = context.hindsight and context.hindsight.other_half(context.transcript, piece)
+    recalled = _lost_half(context, piece)
     return recalled.cause if recalled else ""
 
 
