@@ -120,6 +120,8 @@ class OpenAIChat(Format):
     example_settings: ClassVar[Node] = {"model": "gpt-4.1"}
 
     def claims(self, message: Node) -> bool:
+        if message == {"role": "tool", "content": []}:  # what is left of an AI SDK message that lost its results
+            return False
         return bool(message.get("tool_calls") or message.get("function_call")) or (
             message.get("role") in ("tool", "function") and "parts" not in message
         )
