@@ -193,7 +193,7 @@ class Pairing:
                     running = t.format.stays_open(t.nodes[result])
                     (self.distant if running else self.duplicates)[result] = calls[min(counted, len(calls) - 1)]
             results = [result for result in results if result not in extra]
-        elif surplus < 0:
+        elif surplus < 0 and results:
             calls = self._latest_replies(calls, len(results))
         batch.answers.update(zip(calls, results, strict=False))
 

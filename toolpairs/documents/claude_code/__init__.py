@@ -28,7 +28,7 @@ class ClaudeCodeMessages(Anthropic):
         return next((name for name in models if name.startswith("claude")), "")
 
     def is_one_reply(self, first: Node, second: Node) -> bool:
-        return first is second or (first.get("id") is not None and first.get("id") == second.get("id"))
+        return first.get("id") is not None and first.get("id") == second.get("id")
 
     def joins(self, part: Part, neighbour: str, message: Node) -> bool:
         return False  # one block a line, so that no existing line grows
