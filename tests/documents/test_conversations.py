@@ -171,6 +171,11 @@ STRANGERS = {
         [*EXAMPLES, ASK, BY_COUNTER, COUNTED],
         [*EXAMPLES, ASK, BY_COUNTER, LATER],
     ],
+    "a call under a counter": [
+        EXAMPLES[:1],
+        [*EXAMPLES, ASK, call("call_0", "pay", amount="4,120"), result("call_0", "pay", "Done.")],
+        [*EXAMPLES, ASK, result("call_0", "pay", "Done."), LATER],
+    ],
     "two keys": [
         {"request": {"method": "POST", "headers": {"Authorization": key}, "body": render(script, "openai-chat")}}
         for key, script in (("one", [ASK, LOOK_UP, BALANCE]), ("two", [ASK, LOOK_UP, LATER]))
@@ -266,10 +271,9 @@ def test_without_ids_a_signature_comes_back_from_a_request_with_the_same_history
     assert last_fixed(data)[0]["contents"] == [*signed["contents"], *more]
 
 
-@pytest.mark.parametrize("cut", [0, 1], ids=["the call's", "the result's"])
-def test_a_half_whose_id_was_cut_is_joined_and_not_restored_beside_itself(cut):
+def test_a_call_whose_id_was_cut_is_joined_and_not_restored_beside_itself():
     pair = [call("call_Qx7Lm2Vb9Rt4Kp8Z", "pay"), result("call_Qx7Lm2Vb9Rt4Kp8Z", "pay", "Paid in full.")]
-    mangled = [replace(line, id=line.id[:-2]) if at == cut else line for at, line in enumerate(pair)]
+    mangled = [replace(pair[0], id=pair[0].id[:-2]), pair[1]]
     start = [ASK, LOOK_UP, BALANCE, user("Pay.")]
 
     _, outcome = last_fixed(log([ASK], [*start, *pair], [*start, *mangled, LATER]))

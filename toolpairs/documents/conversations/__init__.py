@@ -14,7 +14,7 @@ from toolpairs.transcript.transcript import Transcript
 
 from .difference import difference, same_pieces
 from .ledger import Ledger, Sighting, Testimony
-from .linking import Claim, Outline, Thread, claim
+from .linking import Outline, Thread, claim
 from .prints import Prints, prints_after, prints_of
 from .recent import Recent
 

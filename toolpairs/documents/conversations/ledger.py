@@ -71,13 +71,9 @@ class Testimony:
         if (first, last) not in self._excerpts:
             self._excerpts[first, last] = t.messages[first : last + 1]
         messages, within, key = self._excerpts[first, last], PieceIndex(piece - start), self.prints.keys[piece]
-        answers = self._history_answered(piece, span)
+        # A request shows which history led to some reasoning, too.
+        answers = self.outline.starts[span.start - 1] if thought and span.start and not seen.is_answer else seen.answers
         return _Entry(messages, t.format, within, self.offset + start, key, thought, seen, seen.number, answers)
-
-    def _history_answered(self, piece: PieceIndex, turn: PieceRange) -> int | None:
-        if self.seen.is_answer or not turn.start or self.transcript.kinds[piece] not in SPOKEN:
-            return self.seen.answers
-        return self.outline.starts[turn.start - 1]
 
 
 class _Table:
