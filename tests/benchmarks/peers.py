@@ -17,7 +17,7 @@ from toolpairs.export.outcome import export
 from toolpairs.export.plan import Plan
 
 from .inputs import run
-from .timing import OFFLINE, TOOLPAIRS, best, collector_paused, command, fastest, head, ms, ratio
+from .timing import OFFLINE, TOOLPAIRS, best, collector_paused, command, fastest, head, ratio
 
 COLUMNS = ("Work", "toolpairs", "Peer", "Ratio", "Goal", "")
 SIZES = (1_000, 10_000, 100_000)
@@ -119,11 +119,11 @@ def files(seed, _):
         def ours(data=data):
             return list(export(open_bytes("input", data), Plan()))
 
+        @collector_paused()
         def theirs(pieces=pieces):
             return [orjson.dumps(value) for value in [orjson.loads(piece) for piece in pieces]]
 
-        own, peer, paused = best(ours, theirs, collector_paused()(theirs), rounds=3)
-        ratio(f"{name} (peer with the collector paused: {ms(paused)})", own, peer, 2)
+        ratio(name, *best(ours, theirs, rounds=3), 2)
 
 
 def commands(seed, folder):
