@@ -5,6 +5,7 @@ import os
 import streamlit as st
 
 from toolpairs.core.app_files import FEED_VARIABLE
+from toolpairs.ui.courier import once_drawn
 from toolpairs.ui.live import circumstances, headline, is_faulty, offer_refused, open_sample, show_requests
 from toolpairs.ui.replaying import is_shared
 from toolpairs.ui.shell import page
@@ -15,14 +16,10 @@ ROWS = 25
 state, feed = st.session_state, os.environ.get(FEED_VARIABLE, "")
 
 
-def leave_if_asked() -> None:
-    if state.pop("leaves_live", False):
-        st.switch_page(page("inspect"))
-
-
 @st.fragment(run_every=1)
 def follow() -> None:
-    leave_if_asked()
+    if "live_has_opened" in state:
+        st.rerun()
     latest = passed_at(feed)
     if latest and not (state.get("live_paused") and "passed" in state):
         state.passed = latest
@@ -52,7 +49,13 @@ def follow() -> None:
         st.button(f"Show older ones ({len(entries) - shown:,})", on_click=lambda: state.update(live_rows=shown + ROWS))
 
 
-leave_if_asked()
+if state.pop("leaves_live", False):
+    st.switch_page(page("inspect"))
+if state.pop("live_has_opened", False):
+    # A tick of `follow` that arrived after the switch would leave Inspect blank, so the browser first stops its timer.
+    st.page_link(page("inspect"), label="Opening it in Inspect…")
+    once_drawn(lambda: state.update(leaves_live=True))
+    st.stop()
 if feed and not is_shared():
     follow()
     st.stop()

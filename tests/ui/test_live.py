@@ -23,6 +23,13 @@ def rows(app):
     return [button.key for button in app.main.button if (button.key or "").startswith("open-")]
 
 
+def echoed(app):
+    """Answer as the browser does once its timer has stopped."""
+    assert rows(app) == []
+    app.session_state.leaves_live = True
+    return app.run()
+
+
 def test_without_a_proxy_it_says_how_to_start_one_and_opens_the_sample():
     app = opened("live")
     assert "toolpairs watch --" in words(app)
@@ -37,14 +44,14 @@ def test_requests_are_listed_newest_first_and_the_refused_one_opens_with_its_err
 
     assert rows(app.run()) == ["open-4", "open-3", "open-2", "open-1"]
     assert "Request 4 was refused with status 400" in words(app)
-    assert "reports dangling-call" in words(press(app, "Open it in Inspect"))
+    assert "reports dangling-call" in words(echoed(press(app, "Open it in Inspect")))
     assert [source.place for source in app.session_state.workspace.file.sources] == [f"request {n}" for n in (2, 3, 4)]
 
 
 def test_the_error_of_an_opened_request_stands_in_the_sidebar_as_text(log):
     lose_a_result(log)
 
-    sidebar = press(opened("live"), "Open it in Inspect").sidebar
+    sidebar = echoed(press(opened("live"), "Open it in Inspect")).sidebar
 
     assert "did not have response messages" in sidebar.code[0].value
     assert not any("response messages" in box.placeholder for box in sidebar.text_area)
@@ -84,7 +91,7 @@ def test_older_requests_come_a_page_at_a_time(log):
 def test_a_sound_request_opens_though_a_later_one_broke(log):
     lose_a_result(log)
 
-    app = opened("live").button("open-2").click().run()
+    app = echoed(opened("live").button("open-2").click().run())
 
     space = app.session_state.workspace
     assert space.entries[space.chosen][1].place == "request 2"

@@ -1,6 +1,6 @@
-// Saves the file that the app sends, and tells the app when this tab had an upload in an earlier session.
+// Saves the file that the app sends, answers its echo, and tells the app when this tab had an upload in an earlier session.
 
-/** @import { Parcel, Visit } from "./types.js" */
+/** @import { Echo, Parcel, Visit } from "./types.js" */
 
 import { save, unwrap } from "./parcels.js";
 
@@ -23,8 +23,12 @@ function onReconnecting(act) {
 
 /** @param {{ data: Uint8Array, setTriggerValue: (name: string, value: unknown) => void }} component */
 export default function ({ data, setTriggerValue }) {
-  /** @type {[Parcel | Visit, Uint8Array]} */
+  /** @type {[Echo | Parcel | Visit, Uint8Array]} */
   const [head, content] = unwrap(data);
+  if ("echo" in head) {
+    setTriggerValue("answer", head.echo);
+    return;
+  }
   if ("order" in head) {
     if (page.toolpairsOrder !== head.order) save(new Blob([/** @type {BlobPart} */ (content)]), head.name);
     page.toolpairsOrder = head.order;

@@ -58,7 +58,11 @@ export interface Orders {
   matches: number[];
 }
 
-/** What ui/courier.py sends: the head of a file, or the state of the visit. */
+/** What ui/courier.py sends: a word to send back, the head of a file, or the state of the visit. */
+export interface Echo {
+  echo: string;
+}
+
 export interface Parcel {
   order: string;
   name: string;

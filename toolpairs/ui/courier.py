@@ -1,4 +1,4 @@
-"""Saves files in the browser, and learns from it whether an upload was lost.
+"""Saves files in the browser, and learns from it when it has drawn and whether an upload was lost.
 
 Streamlit's own download button serves what the last finished run prepared, which a setting that was changed a moment
 ago has not reached. A plain button's click arrives together with every setting, so its file is never an older one.
@@ -60,6 +60,11 @@ def _close(order: tuple[str, str]) -> None:
 def forget_order() -> None:
     """A button that is gone must not start its download when it comes back."""
     st.session_state.pop(_ORDER, None)
+
+
+def once_drawn(then: Callable[[], None]) -> None:
+    """Start another run with this callback, once the browser has caught up with this one."""
+    _mount("echo", {"echo": uuid4().hex}, b"", then)
 
 
 def watch_for_lost_upload(*, has_upload: bool, on_loss: Callable[[], None]) -> None:

@@ -34,7 +34,7 @@ def _open(feed: str, number: int) -> None:
         return
     space = workspace()
     space.choose(next((own for own in space.file.sources if own.place == f"request {number}"), space.case.real))
-    state.leaves_live = True
+    state.live_has_opened = True
 
 
 def is_faulty(entry: Entry) -> bool:
