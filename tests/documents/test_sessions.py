@@ -4,20 +4,7 @@ import json
 
 import pytest
 
-from tests.conversations import (
-    ASK,
-    CALL,
-    CALL_2,
-    NEXT,
-    REPLY,
-    RESULT,
-    RESULT_2,
-    ROUNDS,
-    render,
-    seeded,
-    sound,
-    texts,
-)
+from tests.conversations import ASK, CALL, CALL_2, NEXT, REPLY, RESULT, RESULT_2, ROUNDS, render, seeded, sound, texts
 from toolpairs import ToolpairsError, UnreadableError
 from toolpairs.core.nodes import replaced, walk
 from toolpairs.diagnosis.target import Options

@@ -7,18 +7,7 @@ from typing import ClassVar
 from toolpairs.core.json_text import as_text
 from toolpairs.core.marks import SKIP_SIGNATURE
 from toolpairs.core.nodes import Json, JsonPath, Node, dig, objects, word
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    MALFORMED,
-    REASONING,
-    RESULT,
-    SPOKEN,
-    SYSTEM,
-    USER,
-    Field,
-    Partner,
-)
+from toolpairs.core.pieces import ASSISTANT, CALL, MALFORMED, REASONING, RESULT, SPOKEN, SYSTEM, USER, Field, Partner
 
 from .base import Fields, Part, Reshaped, Settings, batches
 from .content import Content, Media, Tool, ToolChoice

@@ -5,17 +5,7 @@ from typing import ClassVar
 
 from toolpairs.core.json_text import as_text
 from toolpairs.core.nodes import Json, JsonPath, Node, objects, word
-from toolpairs.core.pieces import (
-    CALL,
-    REASONING,
-    RESULT,
-    SERVER_CALL,
-    SERVER_RESULT,
-    SYSTEM,
-    USER,
-    Field,
-    Partner,
-)
+from toolpairs.core.pieces import CALL, REASONING, RESULT, SERVER_CALL, SERVER_RESULT, SYSTEM, USER, Field, Partner
 
 from .base import Fields, Part, Settings
 from .content import Content, Media

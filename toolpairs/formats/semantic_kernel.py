@@ -5,19 +5,7 @@ from typing import ClassVar
 
 from toolpairs.core.json_text import as_text
 from toolpairs.core.nodes import Json, JsonPath, Node, dig, objects, refilled, word
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    MALFORMED,
-    RESULT,
-    ROLES,
-    SYSTEM,
-    TEXTS,
-    USER,
-    Field,
-    Partner,
-    Piece,
-)
+from toolpairs.core.pieces import ASSISTANT, CALL, MALFORMED, RESULT, ROLES, SYSTEM, TEXTS, USER, Field, Partner, Piece
 
 from .base import Fields, Format, Part, batches
 from .content import Content, Media

@@ -5,16 +5,7 @@ from typing import ClassVar
 
 from toolpairs.core.json_text import as_text
 from toolpairs.core.nodes import Json, JsonPath, Node, dig, objects, without, word
-from toolpairs.core.pieces import (
-    CALL,
-    NEUTRAL,
-    REASONING,
-    RESULT,
-    SERVER_CALL,
-    SERVER_RESULT,
-    Field,
-    Partner,
-)
+from toolpairs.core.pieces import CALL, NEUTRAL, REASONING, RESULT, SERVER_CALL, SERVER_RESULT, Field, Partner
 
 from .base import Fields, Part
 from .content import Content

@@ -2,29 +2,13 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.marks import (
-    CONTINUE,
-)
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    SERVER_CALL,
-    SERVER_RESULT,
-    SPOKEN,
-    USER,
-    PieceIndex,
-)
+from toolpairs.core.marks import CONTINUE
+from toolpairs.core.pieces import ASSISTANT, CALL, SERVER_CALL, SERVER_RESULT, SPOKEN, USER, PieceIndex
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Check, Context, Example, Fault, Reach, Rule, Stage, named_fix
-from .shared.examples import (
-    ASK,
-    REPLY,
-    SONNET,
-    bedrock,
-    claude,
-)
+from .shared.examples import ASK, REPLY, SONNET, bedrock, claude
 
 ASSISTANT_LAST = Rule(
     id="assistant-last",

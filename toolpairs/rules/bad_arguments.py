@@ -5,31 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from toolpairs.core.json_text import as_text
-from toolpairs.core.marks import (
-    RAW_ARGUMENTS,
-)
+from toolpairs.core.marks import RAW_ARGUMENTS
 from toolpairs.core.nodes import Json, Node, are_json, is_json, parsed
-from toolpairs.core.pieces import (
-    CALL,
-    PieceIndex,
-)
+from toolpairs.core.pieces import CALL, PieceIndex
 from toolpairs.formats import Format
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Example, Fault, LocalCheck, Reach, Rule, named_fix
 from .shared.calls import label
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    bedrock,
-    chat,
-    claude,
-    gemini,
-    put,
-    responses,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, bedrock, chat, claude, gemini, put, responses
 
 BAD_ARGUMENTS = Rule(
     id="bad-arguments",

@@ -2,27 +2,14 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    RESULT,
-    PieceIndex,
-)
+from toolpairs.core.pieces import RESULT, PieceIndex
 from toolpairs.formats.content import Media
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Example, Fault, LocalCheck, Rule, named_fix
 from .shared.calls import unflag
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    bedrock,
-    chat,
-    claude,
-    gemini,
-    put,
-    responses,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, bedrock, chat, claude, gemini, put, responses
 
 BAD_RESULT = Rule(
     id="bad-result",

@@ -4,31 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from toolpairs.core.marks import (
-    UNKNOWN_TOOL,
-)
-from toolpairs.core.nodes import (
-    word,
-)
-from toolpairs.core.pieces import (
-    CALL,
-    RESULT,
-    PieceIndex,
-)
+from toolpairs.core.marks import UNKNOWN_TOOL
+from toolpairs.core.nodes import word
+from toolpairs.core.pieces import CALL, RESULT, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Example, Fault, LocalCheck, Rule, named_fix
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    chat,
-    claude,
-    gemini,
-    put,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, chat, claude, gemini, put
 
 BAD_TOOL_NAME = Rule(
     id="bad-tool-name",

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 
-from toolpairs.core.pieces import (
-    NEUTRAL,
-    SERVER_CALL,
-    PieceIndex,
-)
+from toolpairs.core.pieces import NEUTRAL, SERVER_CALL, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.formats.call_ids import signature_in, with_signature
 from toolpairs.transcript.draft import Draft

@@ -3,16 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    REASONING,
-    SERVER_CALL,
-    SERVER_RESULT,
-    SPOKEN,
-    PieceIndex,
-    PieceRange,
-)
+from toolpairs.core.pieces import ASSISTANT, CALL, REASONING, SERVER_CALL, SERVER_RESULT, SPOKEN, PieceIndex, PieceRange
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Fix, Rule

@@ -4,19 +4,12 @@ from collections.abc import Iterator
 from itertools import compress, count
 from operator import is_not
 
-from toolpairs.core.pieces import (
-    REASONING,
-    RESULT,
-    USER,
-    PieceRange,
-)
+from toolpairs.core.pieces import REASONING, RESULT, USER, PieceRange
 from toolpairs.transcript.past import Hindsight
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Check, Context, Example, Fault, Reach, Rule, Stage
-from .shared.examples import (
-    THOUGHT_OUT,
-)
+from .shared.examples import THOUGHT_OUT
 from .shared.reasoning import drop_thinking, refused_thinking
 
 MODIFIED_THINKING = Rule(

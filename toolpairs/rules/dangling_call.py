@@ -3,13 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    NEUTRAL,
-    REASONING,
-    USER,
-    PieceIndex,
-)
+from toolpairs.core.pieces import ASSISTANT, NEUTRAL, REASONING, USER, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.formats.content import Media
 from toolpairs.formats.conversation import user
@@ -20,11 +14,7 @@ from .base import Check, Context, Example, Fault, Fix, Rule, Stage, named_fix
 from .orphan_result import ORPHAN_RESULT
 from .shared import restoring
 from .shared.calls import drop_step, join, label, lacks_id, why_apart
-from .shared.examples import (
-    ASK,
-    LOOK_UP,
-    chat,
-)
+from .shared.examples import ASK, LOOK_UP, chat
 from .shared.turns import is_injected
 
 DANGLING_CALL = Rule(

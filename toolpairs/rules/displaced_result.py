@@ -3,43 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    MALFORMED,
-    NEUTRAL,
-    REASONING,
-    RESULT,
-    SYSTEM,
-    USER,
-    PieceIndex,
-)
+from toolpairs.core.pieces import ASSISTANT, CALL, MALFORMED, NEUTRAL, REASONING, RESULT, SYSTEM, USER, PieceIndex
 from toolpairs.formats import Format
 from toolpairs.formats.conversation import user
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Rule, Stage, named_fix
 from .shared.calls import drop_step, label
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    REPLY,
-    SONNET,
-    TEXT,
-    bedrock,
-    chat,
-    claude,
-    insert,
-    responses,
-)
-from .shared.turns import (
-    STREAMED_APART,
-    is_injected,
-    merge_or_bridge,
-    move,
-    results_behind_content,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, REPLY, SONNET, TEXT, bedrock, chat, claude, insert, responses
+from .shared.turns import STREAMED_APART, is_injected, merge_or_bridge, move, results_behind_content
 
 DISPLACED_RESULT = Rule(
     id="displaced-result",

@@ -3,21 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from toolpairs.core.pieces import (
-    PieceIndex,
-)
+from toolpairs.core.pieces import PieceIndex
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Check, Context, Example, Fault, Fix, Rule, Stage, named_fix
 from .orphan_result import keep
 from .shared.calls import is_stub, label
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    chat,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, chat
 
 DUPLICATE_RESULT = Rule(
     id="duplicate-result",

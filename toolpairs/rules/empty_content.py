@@ -3,32 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toolpairs.core.marks import (
-    NO_OUTPUT,
-    NO_TEXT,
-)
-from toolpairs.core.nodes import (
-    Json,
-)
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    RESULT,
-    Blank,
-    PieceIndex,
-)
+from toolpairs.core.marks import NO_OUTPUT, NO_TEXT
+from toolpairs.core.nodes import Json
+from toolpairs.core.pieces import ASSISTANT, RESULT, Blank, PieceIndex
 from toolpairs.formats.conversation import assistant
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Context, Example, Fault, LocalCheck, Reach, Rule, named_fix
-from .shared.examples import (
-    ASK,
-    NEXT,
-    REPLY,
-    chat,
-    claude,
-    put,
-)
+from .shared.examples import ASK, NEXT, REPLY, chat, claude, put
 
 EMPTY_TOOL_CALLS = Rule(
     id="empty-tool-calls",

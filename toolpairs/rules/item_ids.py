@@ -3,26 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toolpairs.core.pieces import (
-    CALL,
-    REASONING,
-    RESULT,
-    TEXTS,
-    PieceIndex,
-)
+from toolpairs.core.pieces import CALL, REASONING, RESULT, TEXTS, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Fix, Rule
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    NEXT,
-    REPLY,
-    put,
-    responses,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, NEXT, REPLY, put, responses
 from .shared.reasoning import drop_item, forget_item_id, item_ids
 
 BAD_ITEM_ID = Rule(

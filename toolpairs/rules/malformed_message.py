@@ -2,26 +2,13 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    MALFORMED,
-    PieceIndex,
-)
+from toolpairs.core.pieces import MALFORMED, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.formats.any_format import KNOWN_ROLES
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Check, Context, Example, Fault, Rule
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    NEXT,
-    bedrock,
-    chat,
-    claude,
-    insert,
-    responses,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, NEXT, bedrock, chat, claude, insert, responses
 
 MALFORMED_MESSAGE = Rule(
     id="malformed-message",

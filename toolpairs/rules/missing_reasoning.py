@@ -3,37 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toolpairs.core.marks import (
-    NO_REASONING,
-)
-from toolpairs.core.nodes import (
-    word,
-)
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    NEUTRAL,
-    REASONING,
-    SPOKEN,
-    PieceIndex,
-)
+from toolpairs.core.marks import NO_REASONING
+from toolpairs.core.nodes import word
+from toolpairs.core.pieces import ASSISTANT, CALL, NEUTRAL, REASONING, SPOKEN, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Fix, Reach, Rule, Stage, named_fix
 from .shared import restoring
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    SONNET,
-    THINKING_ON,
-    bedrock,
-    chat,
-    claude,
-    put,
-    responses,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, SONNET, THINKING_ON, bedrock, chat, claude, put, responses
 from .shared.reasoning import current_turn, forget_item_id, late_thinking
 
 MISSING_REASONING = Rule(

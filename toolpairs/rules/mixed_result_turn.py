@@ -2,26 +2,12 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    USER,
-)
+from toolpairs.core.pieces import USER
 from toolpairs.formats.content import Media
 
 from .base import Check, Context, Example, Fault, Rule, Stage
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    TEXT,
-    bedrock,
-    claude,
-    insert,
-)
-from .shared.turns import (
-    USER_AFTER_RESULT,
-    add_reply,
-    results_behind_content,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, TEXT, bedrock, claude, insert
+from .shared.turns import USER_AFTER_RESULT, add_reply, results_behind_content
 
 MIXED_RESULT_TURN = Rule(
     id="mixed-result-turn",

@@ -4,11 +4,7 @@ from collections.abc import Iterator
 from heapq import nsmallest
 
 from toolpairs.core.nodes import word
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    NEUTRAL,
-    PieceIndex,
-)
+from toolpairs.core.pieces import ASSISTANT, NEUTRAL, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.formats import Format
 from toolpairs.transcript.draft import Draft
@@ -16,13 +12,7 @@ from toolpairs.transcript.draft import Draft
 from .base import Check, Context, Example, Fault, Fix, Rule, Stage, named_fix
 from .shared import restoring
 from .shared.calls import join, label, lacks_id, why_apart
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    NEXT,
-    REPLY,
-    chat,
-)
+from .shared.examples import ASK, FORECAST, NEXT, REPLY, chat
 
 ORPHAN_RESULT = Rule(
     id="orphan-result",

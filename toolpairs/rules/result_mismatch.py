@@ -3,22 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    PieceIndex,
-)
+from toolpairs.core.pieces import PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Check, Context, Example, Fault, Rule, named_fix
 from .shared.calls import label
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    gemini,
-    put,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, gemini, put
 
 RESULT_MISMATCH = Rule(
     id="result-mismatch",

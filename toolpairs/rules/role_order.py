@@ -6,33 +6,12 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import repeat
 
-from toolpairs.core.marks import (
-    OPENING,
-)
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    REASONING,
-    RESULT,
-    SERVER_CALL,
-    SPOKEN,
-    SYSTEM,
-    USER,
-    PieceIndex,
-)
+from toolpairs.core.marks import OPENING
+from toolpairs.core.pieces import ASSISTANT, CALL, REASONING, RESULT, SERVER_CALL, SPOKEN, SYSTEM, USER, PieceIndex
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Check, Context, Example, Fault, LocalCheck, Reach, Rule, Stage
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    NEXT,
-    REPLY,
-    bedrock,
-    chat,
-    gemini,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, NEXT, REPLY, bedrock, chat, gemini
 from .shared.turns import (
     STREAMED_APART,
     USER_AFTER_RESULT,

@@ -2,20 +2,13 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    SERVER_RESULT,
-    USER,
-    PieceIndex,
-)
+from toolpairs.core.pieces import SERVER_RESULT, USER, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Rule, named_fix
 from .shared.calls import label
-from .shared.examples import (
-    TEXT,
-    claude_says,
-)
+from .shared.examples import TEXT, claude_says
 
 SEARCH = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {"query": "rain in Oslo"}}
 _PAGE = {"type": "web_search_result", "url": "https://example.com/oslo", "title": "Oslo", "encrypted_content": "ZHJ5"}

@@ -2,20 +2,9 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.marks import (
-    SKIP_SIGNATURE,
-    SKIP_SIGNATURE_TEXT,
-)
-from toolpairs.core.nodes import (
-    ABSENT,
-)
-from toolpairs.core.pieces import (
-    CALL,
-    REASONING,
-    RESULT,
-    SPOKEN,
-    PieceIndex,
-)
+from toolpairs.core.marks import SKIP_SIGNATURE, SKIP_SIGNATURE_TEXT
+from toolpairs.core.nodes import ABSENT
+from toolpairs.core.pieces import CALL, REASONING, RESULT, SPOKEN, PieceIndex
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Reach, Rule, named_fix

@@ -2,12 +2,7 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    NEUTRAL,
-    REASONING,
-    SPOKEN,
-    PieceIndex,
-)
+from toolpairs.core.pieces import NEUTRAL, REASONING, SPOKEN, PieceIndex
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Rule, named_fix

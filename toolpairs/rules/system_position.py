@@ -7,31 +7,14 @@ from enum import Enum
 from itertools import pairwise
 
 from toolpairs.core.marks import CONTINUE, OPENING
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    CALL,
-    RESULT,
-    SERVER_RESULT,
-    SYSTEM,
-    USER,
-    PieceIndex,
-    PieceRange,
-)
+from toolpairs.core.pieces import ASSISTANT, CALL, RESULT, SERVER_RESULT, SYSTEM, USER, PieceIndex, PieceRange
 from toolpairs.formats.conversation import system
 from toolpairs.transcript.draft import Draft
 from toolpairs.transcript.transcript import Transcript
 
 from .base import Check, Context, Example, Fault, Reach, Rule, Stage, named_fix
-from .shared.examples import (
-    ASK,
-    NEXT,
-    REPLY,
-    chat,
-)
-from .shared.turns import (
-    move,
-    say_before,
-)
+from .shared.examples import ASK, NEXT, REPLY, chat
+from .shared.turns import move, say_before
 
 SYSTEM_POSITION = Rule(
     id="system-position",

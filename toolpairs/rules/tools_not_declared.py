@@ -2,29 +2,16 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.marks import (
-    UNDECLARED_TOOL,
-)
+from toolpairs.core.marks import UNDECLARED_TOOL
 from toolpairs.core.nodes import ABSENT, Node, objects
-from toolpairs.core.pieces import (
-    RESULT,
-    USER,
-    PieceIndex,
-)
+from toolpairs.core.pieces import RESULT, USER, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.formats.content import Tool
 from toolpairs.transcript.draft import Draft
 
 from .base import Check, Context, Example, Fault, Fix, Rule, named_fix
 from .shared.calls import label
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    bedrock,
-    claude,
-    put,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, bedrock, claude, put
 
 TOOLS_NOT_DECLARED = Rule(
     id="tools-not-declared",

@@ -4,22 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from toolpairs.core.nodes import (
-    ABSENT,
-    JsonPath,
-    dig,
-    objects,
-    replaced,
-    spell,
-)
-from toolpairs.core.pieces import (
-    ASSISTANT,
-    MALFORMED,
-    RESULT,
-    SYSTEM,
-    MessageIndex,
-    PieceIndex,
-)
+from toolpairs.core.nodes import ABSENT, JsonPath, dig, objects, replaced, spell
+from toolpairs.core.pieces import ASSISTANT, MALFORMED, RESULT, SYSTEM, MessageIndex, PieceIndex
 from toolpairs.core.words import quoted
 from toolpairs.formats.any_format import CONTENT_KEYS
 from toolpairs.transcript.draft import Draft

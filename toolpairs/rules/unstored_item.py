@@ -2,21 +2,10 @@
 
 from collections.abc import Iterator
 
-from toolpairs.core.pieces import (
-    NEUTRAL,
-    REASONING,
-)
+from toolpairs.core.pieces import NEUTRAL, REASONING
 
 from .base import Check, Context, Example, Fault, Rule
-from .shared.examples import (
-    ASK,
-    FORECAST,
-    LOOK_UP,
-    REASONING_ITEM,
-    insert,
-    put,
-    responses,
-)
+from .shared.examples import ASK, FORECAST, LOOK_UP, REASONING_ITEM, insert, put, responses
 from .shared.reasoning import drop_item, forget_item_id, item_ids
 
 UNSTORED_ITEM = Rule(

@@ -2,12 +2,7 @@
 
 from toolpairs.core.marks import NO_RESULT, TOOL_FAILED
 from toolpairs.core.nodes import ABSENT, objects
-from toolpairs.core.pieces import (
-    CALL,
-    RESULT,
-    SPOKEN,
-    PieceIndex,
-)
+from toolpairs.core.pieces import CALL, RESULT, SPOKEN, PieceIndex
 from toolpairs.core.words import joined, quoted
 from toolpairs.rules.base import Context, Fix
 from toolpairs.transcript.draft import Draft

@@ -4,10 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 
-from toolpairs.core.pieces import (
-    RESULT,
-    PieceIndex,
-)
+from toolpairs.core.pieces import RESULT, PieceIndex
 from toolpairs.transcript.pairing import Batch, Pairing
 from toolpairs.transcript.transcript import Transcript
 
