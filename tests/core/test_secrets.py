@@ -51,7 +51,7 @@ def test_what_only_resembles_a_key_is_left(text):
         "GITHUB_PAT=zebra1234567",
         "OPENAI_KEY=zebra1234567",
         "run --api-key zebra1234567",
-        "curl -u bob:zebra https://example.com",
+        "curl -u deploy:zebra https://example.com",
     ],
 )
 def test_what_is_assigned_to_a_credentials_name_is_masked(text):

@@ -27,7 +27,7 @@ PLANTED = {
     "tools[0].headers.Authorization": {"tools": [{"type": "mcp", "headers": {"Authorization": "*", "Accept": "a/b"}}]},
     "tools[0].headers[0].value": {"tools": [{"type": "mcp", "headers": [{"name": "X-Session", "value": "*"}]}]},
     "tools[0].headers[0][1]": {"tools": [{"type": "mcp", "headers": [["x-api-key", "*"]]}]},
-    "a.b[0][0].c.d.e.password": {"a": {"b": [[{"c": {"d": {"e": {"password": "*", "user": "ada"}}}}]]}},
+    "a.b[0][0].c.d.e.password": {"a": {"b": [[{"c": {"d": {"e": {"password": "*", "user": "deploy"}}}}]]}},
     "metadata.store": {"metadata": {"store": "postgres://app:*@db/x"}},
     "metadata.api_keys[0]": {"metadata": {"api_keys": ["*"]}},
 }

@@ -90,7 +90,7 @@ def test_every_rule_is_still_broken_after_redaction(rule):
 
 def test_blank_stays_blank_broken_stays_broken_and_equal_stays_equal():
     calls = [{"id": "c", "function": {"name": "f", "arguments": text}} for text in ('{"a": 1}', '{"a": ')]
-    messages = [{"role": "user", "content": text, "name": "Ada"} for text in ("Hi", " ", "Hi", "Ho")]
+    messages = [{"role": "user", "content": text, "name": "forecaster"} for text in ("Hi", " ", "Hi", "Ho")]
 
     *users, asked = redact([*messages, {"role": "assistant", "tool_calls": calls}])
 

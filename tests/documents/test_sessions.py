@@ -16,7 +16,7 @@ from toolpairs.formats.conversation import Line, call, messages, result, user
 
 from .files import exported, fixed, found, jsonl, verdicts
 
-PI_HEADER = {"type": "session", "version": 3, "id": "s", "timestamp": "2026-01-01T00:00:00Z", "cwd": "/home/ada"}
+PI_HEADER = {"type": "session", "version": 3, "id": "s", "timestamp": "2026-01-01T00:00:00Z", "cwd": "/home/okapi"}
 GEMINI_HEADER = {"sessionId": "s", "projectHash": "f00d"}
 
 
@@ -57,7 +57,7 @@ FILES = {
     "opencode": lambda script: as_json({"info": {"id": "s"}, "messages": render(script, "opencode")}),
     "Gemini CLI": lambda script: jsonl(GEMINI_HEADER, *recorded(*script)),
     "Gemini CLI as one object": lambda script: as_json(GEMINI_HEADER | {"messages": recorded(*script)}),
-    "ADK": lambda script: as_json({"id": "s", "state": {"home": "/home/ada"}, "events": events(*script)}),
+    "ADK": lambda script: as_json({"id": "s", "state": {"home": "/home/okapi"}, "events": events(*script)}),
     "ADK as an array": lambda script: as_json(events(*script)),
     "ADK as lines": lambda script: jsonl(*events(*script)),
 }
@@ -103,7 +103,7 @@ def test_redaction_keeps_the_finding_and_none_of_the_text(written):
     output, (outcome,) = exported(written([ASK, CALL, NEXT]), redact=True)
 
     assert [change.rule for change in outcome.repair.changes] == ["dangling-call"]
-    assert [text for text in (b"Oslo", b"tomorrow", b"ada") if text in output] == []
+    assert [text for text in (b"Oslo", b"tomorrow", b"okapi") if text in output] == []
 
 
 @every_agent

@@ -13,7 +13,7 @@ HISTORIES = [render(script, "open-telemetry") for script in ([ASK], [ASK, CALL, 
 
 
 def attributes(history):
-    return {"gen_ai.request.model": "m", "gen_ai.input.messages": history, "user.email": "ada@example.com"}
+    return {"gen_ai.request.model": "m", "gen_ai.input.messages": history, "user.email": "okapi@example.com"}
 
 
 def typed(value):

@@ -352,7 +352,7 @@ CONTENT = {
         error="Unknown parameter: 'messages[1].trace'.",
     ),
     "NamesOutsideUser": Example(
-        "xai", put(chat(ASK, REPLY, NEXT), "messages", 1, "name", to="Ada"), 1, chat(ASK, REPLY, NEXT), "warning"
+        "xai", put(chat(ASK, REPLY, NEXT), "messages", 1, "name", to="forecaster"), 1, chat(ASK, REPLY, NEXT), "warning"
     ),
     "RequiredField": Example(
         "openai",

@@ -16,7 +16,7 @@ from toolpairs.transcript.transcript import Transcript
 BESIDE = {
     "trace": "t-10442",
     "created_at": 1767225600,
-    "author": {"id": "u-77123", "name": "Ada"},
+    "author": {"id": "u-77123", "name": "forecaster"},
     "usage": {"input": 3, "output": 9},
     "note": "Looked over by the night shift.",
     "tags": ["gate", "north"],
