@@ -41,7 +41,7 @@ def command(*arguments, home):
         "done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, done.returncode)"
     )
-    environment = os.environ | OFFLINE | {"HOME": str(home)}
+    environment = os.environ | OFFLINE | {"HOME": str(home), "PYTHONDONTWRITEBYTECODE": ""}  # as once installed
     output = subprocess.check_output([sys.executable, "-c", measure, *map(str, arguments)], env=environment, text=True)
     seconds, peak, status = map(float, output.split())
     assert status in (0, 1), f"{arguments} ended with status {status}"
