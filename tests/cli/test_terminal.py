@@ -2,13 +2,14 @@ import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import pytest
 
 from tests.conversations import ASK, NEXT, chat
 from toolpairs import fix
 from toolpairs.cli import main
+from toolpairs.cli.terminal import showing_progress
 from toolpairs.formats.conversation import call
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
@@ -94,3 +95,17 @@ def test_the_line_of_progress_leaves_no_trace_among_the_output(on_terminal, fold
 
     assert "%, " in shown
     assert [line.rpartition("\r")[2] for line in shown.split("\r\n")] == quiet.split("\r\n")
+
+
+def test_no_progress_is_shown_while_the_output_goes_down_a_pipe(monkeypatch):
+    screen, terminal = os.openpty()
+    reader, writer = os.pipe()
+    with open(screen), open(reader), open(terminal, "w") as stderr, open(writer, "w") as pipe:
+        monkeypatch.setattr("sys.stderr", stderr)
+        is_quiet = []
+        for stdout in (pipe, stderr):
+            monkeypatch.setattr("sys.stdout", stdout)
+            is_quiet.append(isinstance(showing_progress(), nullcontext))
+        monkeypatch.undo()
+
+    assert is_quiet == [True, False]

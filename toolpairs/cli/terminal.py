@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from stat import S_ISFIFO
 from threading import RLock
 from typing import BinaryIO, TextIO
 
@@ -91,4 +92,6 @@ def write_data(chunks: Iterable[bytes], stream: BinaryIO) -> None:
 
 
 def showing_progress() -> AbstractContextManager[None]:
-    return reporting(_status.show) if sys.stderr.isatty() else nullcontext()
+    """The reader of a pipe may write to the same terminal, and nothing can make way for that."""
+    is_alone = sys.stderr.isatty() and not S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return reporting(_status.show) if is_alone else nullcontext()
