@@ -78,3 +78,16 @@ def test_a_diff_shows_the_conversion_of_a_sound_history(run, tmp_path, rows):
     for line in ('-"system": "Be brief."', '+"content": "Be brief."', '-"type": "tool_use"', '+"role": "tool"'):
         assert changed.count(line) == rows
     assert lines.count("@@ messages[2], to OpenAI Chat @@") == rows
+
+
+def test_a_diff_names_a_key_that_is_left_out_and_does_not_show_it(run, tmp_path):
+    (tmp_path / "in.json").write_text(json.dumps(render([ASK], "openai-chat") | {"api_key": "zebra-0123456789"}))
+
+    _, out, _ = run("fix", "in.json", "--diff")
+
+    assert out.splitlines()[2].startswith("@@ dropped api_key: ")
+    assert "zebra" not in out
+
+
+def test_a_redacted_file_is_not_said_to_be_unchanged(run):
+    assert run("fix", "sound.json", "--redact", "--diff")[2].startswith("All content is redacted.")

@@ -1,5 +1,6 @@
 """`toolpairs fix`."""
 
+from itertools import chain
 from typing import Any
 
 import click
@@ -46,9 +47,13 @@ def command(file: str, output: str | None, diff: bool, **given: Any) -> int:
         else:
             if outcome.state != "sound" or outcome.repair.omitted or outcome.changes or not document.has_rows:
                 _show(outcome)
-            if diff and outcome.repair.is_changed:
-                show_diff(outcome.source.label, Diff(outcome.repair).lines())
+            if diff and (outcome.repair.is_changed or outcome.asides):
+                # What was masked or left out is only named, since its old value may be a key.
+                asides = (f"@@ {change} @@" for change in outcome.asides)
+                show_diff(outcome.source.label, chain(asides, Diff(outcome.repair).lines()))
 
+    if plan.redact:
+        say("All content is redacted. The changes are those made after that.", err=True)
     chunks = export(document, plan, tell)
     if diff and not output:
         for _ in chunks:
