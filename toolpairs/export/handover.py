@@ -10,6 +10,7 @@ from toolpairs.core.nodes import Json
 from toolpairs.core.secrets import masked, secrets_in, without_secrets
 from toolpairs.core.words import counted
 from toolpairs.documents import Document, Source
+from toolpairs.documents.capture import CREDENTIAL
 from toolpairs.documents.lines import LineLog
 from toolpairs.documents.record import Record
 from toolpairs.documents.sessions import Session
@@ -65,7 +66,8 @@ class Handover:
             self.source = replace(self.source, known=known)
         if secrets or past:
             self._read_again(masked(text, secrets).encode(errors="backslashreplace"))
-        self.masked = f"Masked {counted(kinds.total(), 'text')} with the look of a credential: {', '.join(kinds)}."
+        noun = "more text" if any(change.rule == CREDENTIAL for change in self.source.changes) else "text"
+        self.masked = f"Masked {counted(kinds.total(), noun)} with the look of a credential: {', '.join(kinds)}."
 
     def _read_again(self, data: bytes) -> None:
         document, source, t = self.document, self.source, self.source.transcript
