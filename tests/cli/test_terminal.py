@@ -100,7 +100,7 @@ def test_the_line_of_progress_leaves_no_trace_among_the_output(on_terminal, fold
 def test_no_progress_is_shown_while_the_output_goes_down_a_pipe(monkeypatch):
     screen, terminal = os.openpty()
     reader, writer = os.pipe()
-    with open(screen), open(reader), open(terminal, "w") as stderr, open(writer, "w") as pipe:
+    with os.fdopen(screen), os.fdopen(reader), os.fdopen(terminal, "w") as stderr, os.fdopen(writer, "w") as pipe:
         monkeypatch.setattr("sys.stderr", stderr)
         is_quiet = []
         for stdout in (pipe, stderr):
