@@ -5,6 +5,7 @@ import random
 import re
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import Error, expect
 
 from tests.conversations import ASK, CALL, NEXT, RESULT, chat, claude
@@ -233,3 +234,26 @@ def test_a_browser_that_is_behind_does_not_bring_the_sample_back(visit):
     settle(page)
 
     expect(page.get_by_text("pasted, recognised as")).to_be_visible()
+
+
+@pytest.mark.parametrize("action", ["scroll", "click", "search"])
+def test_compare_keeps_the_place_as_its_columns_arrive(visit, action):
+    page = visit("/compare")
+    body = json.dumps(long_run(20_000, range(0, 20_000, 100))).encode()
+    page.locator("input[type=file]").set_input_files({"name": "a.json", "mimeType": "text/plain", "buffer": body})
+    page.wait_for_function("own => own.querySelector('.tp-note')", arg=page.locator(".tp-scroller").element_handle())
+    row = page.locator(".tp-pane").first.locator(".tp-row").filter(has=page.get_by_text("20001", exact=True))
+
+    if action == "search":
+        page.locator(".tp-search").fill("c10102")
+    else:
+        page.locator(".tp-scroller").evaluate("own => own.scrollTo(0, 20_000 * 30)")
+    if action == "click":
+        row.dispatch_event("pointerdown")
+
+    expect(page.locator(".st-key-head-normalize")).to_contain_text("200 added")
+    settle(page)
+    expect(row).to_be_in_viewport()
+    if action != "scroll":
+        expect(selected(page)).to_have_text("20001")
+        expect(page.get_by_text("message 20001 ·")).to_be_visible()

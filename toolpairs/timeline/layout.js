@@ -1,5 +1,7 @@
 // Gives each line its position in the scroller. All the lines of a fold share one.
 
+/** @import { Payload } from "./types.js" */
+
 export const ROW = 30; // pixels, as in timeline.css
 const CONTEXT = 2; // lines kept on each side of a landmark
 
@@ -47,4 +49,21 @@ export class Layout {
     const start = -1 - this.shown[position];
     return { start, size: (this.shown[position + 1] ?? this.positions.length) - start };
   }
+}
+
+/**
+ * The row of the original on a line, or else the one above it.
+ * @param {number} line
+ * @param {Payload} data
+ */
+export function rowAt(line, { gaps = [] }) {
+  return Math.max(line - gaps.filter((gap) => gap <= line).length, 0);
+}
+
+/**
+ * @param {number} row of the original
+ * @param {Payload} data
+ */
+export function lineOf(row, { gaps = [] }) {
+  return gaps.reduce((line, gap) => (gap <= line ? line + 1 : line), row);
 }

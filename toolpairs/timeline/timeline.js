@@ -4,7 +4,7 @@
 
 import { element } from "./dom.js";
 import { Faults, isMarked } from "./faults.js";
-import { Layout, ROW } from "./layout.js";
+import { Layout, lineOf, ROW, rowAt } from "./layout.js";
 import { Minimap } from "./minimap.js";
 import { drawPane } from "./pane.js";
 import { Toolbar } from "./toolbar.js";
@@ -119,6 +119,33 @@ export class Timeline {
     this.scroller.style.height = plain ? `${Math.max(length, 3) * ROW}px` : "";
     this.scroller.style.maxHeight = plain ? "" : `${Math.max(length + 1, 7) * ROW}px`;
     this.refold({ recentre: true });
+  }
+
+  /**
+   * Shows another drawing of the same original, with the same row selected and the same rows in sight.
+   * @param {Payload} data
+   * @param {number[]} matches
+   */
+  showInPlace(data, matches) {
+    const { data: before, layout, scroller } = this;
+    const carry = (/** @type {number} */ line) => lineOf(rowAt(line, before), data);
+    const { scrollTop, clientHeight } = scroller;
+    const depthOf = (/** @type {number} */ line) => layout.positions[line] * ROW - scrollTop;
+    const isInSight = depthOf(this.line) >= 0 && depthOf(this.line) < clientHeight;
+    const top = layout.shown[Math.floor(scrollTop / ROW)] ?? 0;
+    const anchor = isInSight ? this.line : Math.max(top, -1 - top);
+    const depth = depthOf(anchor);
+    const { title } = before.panes[this.pane];
+    this.pane = clamp(
+      data.panes.findIndex((pane) => pane.title === title),
+      data.panes.length,
+    );
+    this.line = carry(this.line);
+    this.matches = matches;
+    this.opened = new Set([...this.opened].map(carry));
+    this.show(data);
+    scroller.scrollTop = this.layout.positions[carry(anchor)] * ROW - depth;
+    this.draw();
   }
 
   /**

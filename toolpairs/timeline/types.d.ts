@@ -2,7 +2,7 @@
 
 import type { Layout } from "./layout.js";
 
-/** What payload.py writes. The app adds `plain` and `headless`. */
+/** What payload.py writes. The app adds `plain`, `headless` and `gaps`. */
 export interface Payload {
   /** The number of lines, which all panes share. */
   length: number;
@@ -12,6 +12,8 @@ export interface Payload {
   isSketch?: boolean;
   plain?: boolean;
   headless?: boolean;
+  /** The lines that have no row of the original. */
+  gaps?: number[];
 }
 
 /** The steps that cells point to. */
@@ -45,13 +47,15 @@ export interface Note {
 /** Flat lists of lines: of each result and then its call, or of each lone half. */
 export type Arcs = Record<"paired" | "displaced" | "duplicate" | "dangling" | "pending" | "orphan", number[]>;
 
+export type Cell = [pane: number, line: number];
+
 /** What `timeline` in ui/timeline.py sends with every run. A picture has no cursor. */
 export interface Orders {
   id: string;
   key: string;
   /** Counts the drawings that were sent, so that orders which follow one that was lost differ from those before. */
   sendings: number;
-  cell?: [pane: number, line: number];
+  cell?: Cell;
   cursor?: string;
   jumps?: number;
   query: string;

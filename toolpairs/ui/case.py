@@ -38,7 +38,7 @@ class Case:
         self._outcomes, self._diffs = ByPlan[Outcome]("Repairing"), ByPlan[Diff]("Comparing")
         self._handovers = ByPlan[Handover]("Looking for keys")
         self._open_faults = ByPlan[dict[tuple[Rule, Origin], Found]]("Checking")
-        self._drawings: dict[str, tuple[object, Drawing]] = {}
+        self._drawings: dict[str, tuple[object, Sequence[str], Drawing]] = {}
         self._verdicts: dict[str, tuple[bool, bool]] = {}
 
     @doing("Redacting")
@@ -84,14 +84,15 @@ class Case:
 
     def drawing(self, page: str, plans: Mapping[str, Plan | None], awaited: Sequence[str] = ()) -> Drawing:
         """Each page keeps its latest drawing, so that a click sends nothing to the browser again."""
-        asked = list(plans.items()), awaited
-        if page not in self._drawings or self._drawings[page][0] != asked:
+        asked, kept = list(plans.items()), self._drawings.get(page)
+        if not kept or kept[:2] != (asked, awaited):
+            draft = kept[2].id if kept and kept[0] == asked else ""
             columns = [
                 Column(title, note="Repairing…") if title in awaited else self._column(title, plan)
                 for title, plan in plans.items()
             ]
-            self._drawings[page] = asked, Drawing(self.steps, columns, headless=True)
-        return self._drawings[page][1]
+            self._drawings[page] = asked, awaited, Drawing(self.steps, columns, headless=True, draft=draft)
+        return self._drawings[page][2]
 
     def _column(self, title: str, plan: Plan | None) -> Column:
         outcome = plan and self.outcome(plan)

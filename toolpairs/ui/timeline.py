@@ -27,25 +27,36 @@ class Cursor:
 
     row: int | None = None
     cell: tuple[str, int, int] | None = None  # drawing, pane and line
+    column: str = ""  # the title of the cell's pane, which another drawing may have too
     jumps: int = 0  # counts the selections that the browser has yet to follow
     query: str = ""
     name: str = field(default_factory=lambda: uuid4().hex)  # a new cursor may point elsewhere on the same drawing
 
     def jump_to(self, row: int) -> None:
-        self.row, self.cell = row, None
+        self.row, self.cell, self.column = row, None, ""
         self.jumps += 1
 
 
 class Drawing:
-    """A view with the bytes that draw it. `plain` leaves out the toolbar and shows every row."""
+    """A view with the bytes that draw it. `plain` leaves out the toolbar and shows every row.
+
+    `draft` is the id of the drawing that stood in for this one, while some columns were still being made.
+    """
 
     @doing("Drawing")
     def __init__(
-        self, original: Steps, columns: Sequence[Column], *, plain: bool = False, headless: bool = False
+        self,
+        original: Steps,
+        columns: Sequence[Column],
+        *,
+        plain: bool = False,
+        headless: bool = False,
+        draft: str = "",
     ) -> None:
-        self.view = View(original, columns)
+        self.view, self.draft = View(original, columns), draft
         self._payload = Payload(self.view)
-        self._looks = {"plain": plain, "headless": headless}
+        gaps = [line for line, row in enumerate(self.view.original_at) if row < 0]
+        self._looks = {"plain": plain, "headless": headless, "gaps": gaps}
         self._cut = next(((at, own["cuts"][0]) for at, own in enumerate(self._payload.panes) if own.get("cuts")), None)
         self.is_long = self.view.length > _LONG
         # A short one may be made anew in every run, and is still the same to the browser.
@@ -70,10 +81,11 @@ class Drawing:
         view = self.view
         if cursor.cell and cursor.cell[0] == self.id:
             return cursor.cell[1:]
-        if self._cut:
+        if self._cut and not (cursor.cell and cursor.cell[0] == self.draft):
             return self._cut[0], min(self._cut[1], view.length - 1)
         row = view.original.first_fault() if cursor.row is None else cursor.row
-        return 0, view.line_of[row] if len(view.original) else -1
+        pane = next((at for at, own in enumerate(view.panes) if own.column.title == cursor.column), 0)
+        return pane, view.line_of[row] if len(view.original) else -1
 
 
 def timeline(drawing: Drawing, key: str, cursor: Cursor | None = None) -> tuple[Pane, int] | None:
@@ -91,7 +103,7 @@ def timeline(drawing: Drawing, key: str, cursor: Cursor | None = None) -> tuple[
     is_due = last_sent != drawing.id or is_asked_for
     state[f"{key}-sent"] = drawing.id, sendings + is_due
     pane, line = orders.get("cell", (0, -1))
-    if drawing.is_long and not is_asked_for:
+    if drawing.is_long and not is_asked_for and last_sent != drawing.draft:  # a sketch would take texts away again
         content = drawing.sketch(line) if is_due else b""
     else:
         content = drawing.json if is_due or len(drawing.json) < _SMALL else b""
@@ -109,8 +121,9 @@ def _note(key: str, name: str) -> None:
 
 
 def _follow(cursor: Cursor, drawing: Drawing, events: Mapping[str, Any]) -> None:
-    if (selected := events.get("selected")) and selected[0] == drawing.id:
-        cursor.cell = (drawing.id, selected[1], selected[2])
-        cursor.row = max(max(drawing.view.original_at[: selected[2] + 1], default=0), 0)
+    """A selection may come from the drawing before this one, where the browser is behind."""
+    selected = events.get("selected")
+    if selected and (selected["cell"][0] == drawing.id or selected["after"] == [cursor.name, cursor.jumps]):
+        cursor.cell, cursor.row, cursor.column = tuple(selected["cell"]), selected["row"], selected["column"]
     if query := events.get("query"):
         cursor.query = query[0]
