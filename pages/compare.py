@@ -5,6 +5,7 @@ import streamlit as st
 from toolpairs.core.words import counted
 from toolpairs.export.plan import Plan
 from toolpairs.ui.comparing import show_cell, show_head, show_omissions, trim_controls
+from toolpairs.ui.courier import dim_earlier
 from toolpairs.ui.doubts import show_doubts
 from toolpairs.ui.exports import switches
 from toolpairs.ui.progress import give_way
@@ -54,6 +55,8 @@ with st.container(key="remarks", gap="xsmall"):
     if chosen := sum(map(len, file.plan().choices.values())):
         st.caption(f"Every repair follows the {counted(chosen, 'choice')} that you made on Inspect.")
     omissions = st.container()
+
+dim_earlier("columns", plans)
 
 # On a large file, a run shows what there is and then makes the next part: the original's rows, the others', each head.
 awaited = [title for title, plan in plans.items() if "original" in plans and plan != as_loaded and case.is_slow(plan)]

@@ -35,6 +35,8 @@ with st.container(gap="xsmall"):
             download = st.container(width="content", key="download")
             hand_over(case, plan)
     summary, providers = st.container(gap=None), st.container(gap=None)
+    if can_repair and case.file.is_slow(plan):  # or the last file's summary would stay until this one's is made
+        summary = summary.markdown("**The download:** still being made…")
     with st.container(gap="xsmall", key="remarks"):
         if case.diagnosis.doubts:
             show_doubts(case.diagnosis)

@@ -257,3 +257,14 @@ def test_compare_keeps_the_place_as_its_columns_arrive(visit, action):
     if action != "scroll":
         expect(selected(page)).to_have_text("20001")
         expect(page.get_by_text("message 20001 ·")).to_be_visible()
+
+
+def test_what_an_earlier_file_left_is_dimmed_or_gone_once_the_new_verdict_shows(visit):
+    page = visit()
+    dataset = {"name": "set.jsonl", "mimeType": "application/json", "buffer": jsonl(BROKEN) * 15_000}
+    page.add_style_tag(content="[data-stale=true] { transition-delay: 1000s !important }")  # past any test's patience
+
+    page.locator("input[type=file]").set_input_files(dataset)
+
+    expect(page.get_by_text("The download:").locator("..")).to_contain_text("still being made")
+    expect(page.locator(".st-key-provider-openai")).to_have_css("opacity", "0.33")

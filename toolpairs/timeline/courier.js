@@ -1,6 +1,7 @@
-// Saves the file that the app sends, answers its echo, and tells the app when this tab had an upload in an earlier session.
+// Saves the file that the app sends, answers its echo, dims what a new subject outdates, and tells the app when this
+// tab had an upload in an earlier session.
 
-/** @import { Echo, Parcel, Visit } from "./types.js" */
+/** @import { Echo, Parcel, Subject, Visit } from "./types.js" */
 
 import { save, unwrap } from "./parcels.js";
 
@@ -23,10 +24,15 @@ function onReconnecting(act) {
 
 /** @param {{ data: Uint8Array, setTriggerValue: (name: string, value: unknown) => void }} component */
 export default function ({ data, setTriggerValue }) {
-  /** @type {[Echo | Parcel | Visit, Uint8Array]} */
+  /** @type {[Echo | Parcel | Subject | Visit, Uint8Array]} */
   const [head, content] = unwrap(data);
   if ("echo" in head) {
     setTriggerValue("answer", head.echo);
+    return;
+  }
+  if ("subject" in head) {
+    // Streamlit has begun to fade the last run's output, but with a delay.
+    for (const fade of document.getAnimations()) if (fade instanceof CSSTransition) fade.finish();
     return;
   }
   if ("order" in head) {

@@ -106,6 +106,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const shelved = shelf.drawings.get(orders.key);
   let view = shelved?.id === orders.id ? shelved.view : undefined;
   if (sent.length && (!view || view.isSketch)) view = parse(sent);
+  mounted.timeline.box.classList.toggle("tp-outdated", !view);
   if (view) {
     shelf.drawings.set(orders.key, { id: orders.id, view });
     if (mounted.id !== orders.id) show(mounted, orders, view);

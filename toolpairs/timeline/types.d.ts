@@ -62,7 +62,7 @@ export interface Orders {
   matches: number[];
 }
 
-/** What ui/courier.py sends: a word to send back, the head of a file, or the state of the visit. */
+/** What ui/courier.py sends: a word to send back, the head of a file, what is shown, or the state of the visit. */
 export interface Echo {
   echo: string;
 }
@@ -70,6 +70,10 @@ export interface Echo {
 export interface Parcel {
   order: string;
   name: string;
+}
+
+export interface Subject {
+  subject: string;
 }
 
 export interface Visit {

@@ -1,4 +1,4 @@
-"""Saves files in the browser, and learns from it when it has drawn and whether an upload was lost.
+"""Has the browser save files and dim what is outdated, and learns when it has drawn and whether an upload was lost.
 
 Streamlit's own download button serves what the last finished run prepared, which a setting that was changed a moment
 ago has not reached. A plain button's click arrives together with every setting, so its file is never an older one.
@@ -65,6 +65,11 @@ def forget_order() -> None:
 def once_drawn(then: Callable[[], None]) -> None:
     """Start another run with this callback, once the browser has caught up with this one."""
     _mount("echo", {"echo": uuid4().hex}, b"", then)
+
+
+def dim_earlier(key: str, *subject: object) -> None:
+    """Streamlit dims the last run's output only after a while. Once the subject has changed, that would mislead."""
+    _mount(key, {"subject": str(hash(repr(subject)))}, b"", lambda: None)
 
 
 def watch_for_lost_upload(*, has_upload: bool, on_loss: Callable[[], None]) -> None:

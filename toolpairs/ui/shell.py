@@ -8,7 +8,7 @@ from toolpairs.core.app_files import ROOT
 from toolpairs.core.errors import ToolpairsError, refusing_depth
 
 from .closed_sessions import note_visitor
-from .courier import forget_order, watch_for_lost_upload
+from .courier import dim_earlier, forget_order, watch_for_lost_upload
 from .progress import showing_progress
 from .sidebar import sidebar
 from .state import workspace
@@ -54,6 +54,7 @@ def main() -> None:
             sidebar()
             has_upload = bool(space.entries) and not space.sample
             watch_for_lost_upload(has_upload=has_upload, on_loss=space.lose_upload)
+            dim_earlier("plan", space.entries and (space.file.id, space.chosen, space.file.plan()))
             current.run()
     except ToolpairsError as error:
         forget_order()
