@@ -1,9 +1,10 @@
 import pytest
 
-from tests.conversations import EVERY_FORMAT, ROUNDS, STRATEGIES, damaged, render, seeded
+from tests.conversations import EVERY_FORMAT, ROUNDS, STRATEGIES, chat, damaged, render, seeded
 from toolpairs.api.repairing import repaired
 from toolpairs.diagnosis.findings import diagnose
 from toolpairs.diagnosis.target import Options
+from toolpairs.formats.conversation import user
 from toolpairs.repair.strategies import STRATEGIES as BY_NAME
 from toolpairs.repair.trim import Budget
 from toolpairs.timeline.payload import Payload
@@ -42,3 +43,10 @@ def test_a_sketch_is_the_payload_with_the_texts_of_some_lines():
         assert sketch["panes"] == payload["panes"]
         for name in ("tools", "previews"):
             assert sketch["table"][name] == {str(cell): payload["table"][name][cell] for cell in cells}
+
+
+@pytest.mark.parametrize(("length", "preview"), [(180, "a" * 180), (181, "a" * 180 + "…")], ids=["whole", "cut"])
+def test_a_preview_shows_that_it_is_cut(length, preview):
+    steps = Steps(diagnose(Transcript.of(chat(user("a" * length))), Options()))
+
+    assert steps.preview(0) == preview

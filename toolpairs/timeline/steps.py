@@ -113,16 +113,19 @@ class Steps:
     def preview(self, row: int) -> str:
         """Return the start of the first text that is not reasoning, or else of the reasoning."""
         t = self.transcript
-        fallback = t.prompt[0][: self._width] if self.starts[row] == PROMPT else ""
+        fallback = self._start_of(t.prompt[0]) if self.starts[row] == PROMPT else ""
         for piece in self.pieces(row):
             for item in t.content(piece):
                 if not isinstance(item, str):
                     fallback = fallback or f"[{item[0]}]"
                 elif t.kinds[piece] == REASONING:
-                    fallback = fallback or f"(thinking) {item[: self._width]}"
+                    fallback = fallback or f"(thinking) {self._start_of(item)}"
                 elif item:
-                    return _unescaped(item[: self._width])
+                    return _unescaped(self._start_of(item))
         return fallback
+
+    def _start_of(self, text: str) -> str:
+        return text if len(text) <= self._width else f"{text[: self._width]}…"
 
     @cached_property
     def table(self) -> tuple[list[str], list[str]]:
