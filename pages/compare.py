@@ -8,7 +8,7 @@ from toolpairs.ui.comparing import show_cell, show_head, show_omissions, trim_co
 from toolpairs.ui.courier import dim_earlier
 from toolpairs.ui.doubts import show_doubts
 from toolpairs.ui.exports import switches
-from toolpairs.ui.progress import give_way
+from toolpairs.ui.progress import carry_on, give_way
 from toolpairs.ui.state import workspace
 from toolpairs.ui.text import literal, verdict_line
 from toolpairs.ui.timeline import timeline
@@ -61,6 +61,9 @@ dim_earlier("columns", plans)
 # On a large file, a run shows what there is and then makes the next part: the original's rows, the others', each head.
 awaited = [title for title, plan in plans.items() if "original" in plans and plan != as_loaded and case.is_slow(plan)]
 exports = {title: None if file.is_slow(plan) else case.export(plan) for title, plan in plans.items()}
+unmade = [plans[title] for title, export in exports.items() if not export]
+if unmade or awaited:
+    carry_on()
 with omissions:
     show_omissions({title: own.account for title, own in exports.items() if own and title != "original"})
 with st.container(gap="xsmall"):
@@ -77,6 +80,6 @@ if awaited:
         case.outcome(plans[title])
         give_way()
     st.rerun()
-if unmade := [plans[title] for title, export in exports.items() if not export]:
+if unmade:
     case.export(unmade[0])
     st.rerun()

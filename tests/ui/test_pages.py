@@ -242,7 +242,10 @@ def test_compare_draws_a_large_original_before_any_repair_and_ends_as_for_a_smal
     original, *others = drawn(app)["panes"]
     assert ("dangling" in str(original["faults"]), [own["note"] for own in others]) == (True, ["Repairing…"] * 3)
     assert "sound" not in words(app)
+    assert "As loaded" in words(app)
+    began = app.session_state.work.began
     assert (drawn(app.run()), words(app)) == (drawn(small), words(small))
+    assert app.session_state.work.began == began != app.run().session_state.work.began
 
 
 def test_compare_says_after_which_strategies_the_conversion_omits_something():

@@ -30,9 +30,9 @@ class _Task:
 
 
 class _Notes:
-    def __init__(self) -> None:
+    def __init__(self, since: float | None = None) -> None:
         self.tasks: list[_Task] = []
-        self.began = time.monotonic()
+        self.began = since or time.monotonic()
 
     def progress(self) -> Progress | None:
         seconds = time.monotonic() - self.began
@@ -71,15 +71,21 @@ def measured(items: Iterable[T], total: int, size: Callable[[T], int] = lambda _
 
 
 @contextmanager
-def reporting(show: Callable[[Progress | None], object], adopt: Callable[[Thread], object] = id) -> Iterator[None]:
-    """Show the progress of a block a few times a second, and None when there is no more. `adopt` gets the thread."""
-    notes, ended = _Notes(), Event()
+def reporting(
+    show: Callable[[Progress | None], object], adopt: Callable[[Thread], object] = id, since: float | None = None
+) -> Iterator[None]:
+    """Show the progress of a block a few times a second, and None when there is no more. `adopt` gets the thread.
+
+    `since` is the monotonic time when earlier work began, which this block carries on and which may still be shown.
+    """
+    notes, ended = _Notes(since), Event()
 
     def tick() -> None:
-        shown = None
+        shown: object = since
         while not ended.wait(_PAUSE):
             if (progress := notes.progress()) or shown:
-                show(shown := progress)
+                show(progress)
+                shown = progress
         if shown:
             show(None)
 

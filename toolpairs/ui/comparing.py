@@ -54,7 +54,7 @@ def trim_controls(case: Case) -> tuple[str, Budget]:
 def show_head(title: str, export: Export | None) -> None:
     if not export:  # as many parts as there will be, so that none stays from the last file, and the rows don't move
         st.markdown(f"**{title}**")
-        st.markdown(":small[Still being made…]  \n&nbsp;")
+        st.markdown(f":small[{'As loaded' if title == 'original' else 'Counting the changes…'}]  \n&nbsp;")
         st.space("stretch")
         st.button("Download", key=f"download-{title}", icon=":material/download:", disabled=True)
         return
