@@ -268,3 +268,14 @@ def test_what_an_earlier_file_left_is_dimmed_or_gone_once_the_new_verdict_shows(
 
     expect(page.get_by_text("The download:").locator("..")).to_contain_text("still being made")
     expect(page.locator(".st-key-provider-openai")).to_have_css("opacity", "0.33")
+
+
+def test_five_columns_leave_room_for_a_rows_text_and_its_whole_badge(visit):
+    page = visit("/compare")
+
+    page.get_by_role("button", name="remove", exact=True).click()
+
+    expect(page.locator(".tp-pane")).to_have_count(5)
+    badges, texts = page.locator(".tp-badge"), page.locator(".tp-row:has(.tp-badge) .tp-text")
+    assert badges.evaluate_all("all => all.filter(own => own.scrollWidth > own.clientWidth).length") == 0
+    assert min(texts.evaluate_all("all => all.map(own => own.clientWidth)")) > 50
