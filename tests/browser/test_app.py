@@ -116,7 +116,7 @@ def test_keys_search_folding_and_the_findings_table_move_the_selection(visit):
     expect(selected(page)).to_have_text("38")
     page.keyboard.press("Escape")
     page.keyboard.press("ArrowUp")
-    expect(page.get_by_text("Message 37 · assistant")).to_be_visible()
+    expect(page.get_by_text("Message 37 · assistant", exact=True)).to_be_visible()
     settle(page)
     click_table(page, 4)
     expect(selected(page)).to_have_text("17")
