@@ -1,5 +1,6 @@
 """The command line: it parses, calls the library and prints. Each command is a module with a `command`."""
 
+import atexit
 import gc
 import os
 import sys
@@ -79,6 +80,7 @@ def _run(words: list[str]) -> int:
         module = words.pop(0)
         name = f"toolpairs {module}"
         gc.set_threshold(2_000_000)  # parsed JSON has no cycles, and scanning it again and again doubles the time
+        atexit.register(gc.freeze)  # nor is a last scan of any use
     elif words and words[0].isalpha() and not os.path.exists(words[0]):  # noqa: PTH110
         raise UsageError(f"{words[0]} is no file, folder or command. The commands are {', '.join(_COMMANDS)}.")
     command: click.Command = import_module(f"{__name__}.{module}").command
