@@ -68,7 +68,7 @@ class DanglingCalls(Check):
 
     def faults(self, context: Context) -> Iterator[Fault]:
         for call in context.pairing.dangling:
-            if restore := context.hindsight and restoring.half(context, call):
+            if restore := restoring.half(context, call):
                 yield Fault(call, fixes=(*restore, *_FIXES))
             elif call in context.links:
                 t, result = context.transcript, context.links[call]

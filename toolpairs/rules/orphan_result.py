@@ -56,7 +56,7 @@ class OrphanResults(Check):
     def faults(self, context: Context) -> Iterator[Fault]:
         t = context.transcript
         for orphan in context.pairing.orphans:
-            if restore := context.hindsight and restoring.half(context, orphan):
+            if restore := restoring.half(context, orphan):
                 yield Fault(orphan, fixes=(*restore, keep, drop))
                 continue
             call = context.links.get(orphan)

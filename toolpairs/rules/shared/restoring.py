@@ -46,9 +46,11 @@ def known_cause(context: Context, piece: PieceIndex) -> str:
 
 def with_blocks(context: Context, fault: Fault) -> Fault:
     """Offer the reasoning that the fault's turn began with, if that turn is otherwise as the model wrote it."""
+    if not context.hindsight:
+        return fault
     t = context.transcript
     turn = t.turn_of(fault.piece)
-    if not (context.hindsight and (recalled := context.hindsight.reply(t, turn))):
+    if not (recalled := context.hindsight.reply(t, turn)):
         return fault
     old = recalled.excerpt
     blocks = len(old.kinds) - len(old.kinds.lstrip(REASONING))
