@@ -1,7 +1,7 @@
 """The one list of what counts as a credential, by its name or by its shape, and how it is masked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -115,3 +115,9 @@ def masked(text: str, secrets: list[Secret]) -> str:
 
 def without_secrets(text: str) -> str:
     return masked(text, secrets_in(text))
+
+
+def without_words(text: str, words: Iterable[str]) -> str:
+    for word in words:
+        text = text.replace(word, MASK)
+    return text

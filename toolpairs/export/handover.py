@@ -89,5 +89,4 @@ class Handover:
 
 
 def _masked(t: Transcript) -> Json:
-    text = as_text(t.data)
-    return load(masked(text, secrets_in(text)).encode(errors="backslashreplace"))
+    return load(without_secrets(as_text(t.data)).encode(errors="backslashreplace"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from toolpairs.core.json_text import dump
 from toolpairs.core.loss import values_in
 from toolpairs.core.nodes import Json, JsonPath, Node, objects, replaced_all, without
-from toolpairs.core.secrets import MASK, is_credential_name, masked, secrets_in, without_secrets
+from toolpairs.core.secrets import MASK, is_credential_name, masked, secrets_in, without_secrets, without_words
 from toolpairs.formats.recognition import is_request
 from toolpairs.transcript.transcript import Transcript
 
@@ -141,9 +141,8 @@ def _in_history(history: Json, home: JsonPath, echoes: set[str]) -> dict[JsonPat
         return {}
     masks = {}
     for path, text in values_in(history, home):
-        if isinstance(safe := text, str):
-            for echo in echoes:
-                safe = safe.replace(echo, MASK)
+        if isinstance(text, str):
+            safe = without_words(text, echoes)
             if (safe := masked(safe, secrets_in(safe, by_name=False))) != text:
                 masks[path] = safe
     return masks
