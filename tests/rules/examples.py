@@ -63,6 +63,10 @@ def chat_calls(**function):
     return put(chat(ASK, CALL, RESULT), "messages", 1, "tool_calls", 0, "function", to=function)
 
 
+def gemini_responds(response):
+    return put(gemini(ASK, CALL, RESULT), "contents", 2, "parts", 0, "functionResponse", "response", to=response)
+
+
 def claude_gets(**fields):
     block = {"type": "tool_result", "tool_use_id": "call_1", **fields}
     return put(claude(ASK, CALL, RESULT), "messages", 2, "content", to=[block])
@@ -268,27 +272,9 @@ CONTENT = {
     ),
     "NonFiniteNumbers": Example(
         "gemini",
-        put(
-            gemini(ASK, CALL, RESULT),
-            "contents",
-            2,
-            "parts",
-            0,
-            "functionResponse",
-            "response",
-            to={"a": [-math.inf, 1.5]},
-        ),
+        gemini_responds({"a": [-math.inf, 1.5]}),
         2,
-        put(
-            gemini(ASK, CALL, RESULT),
-            "contents",
-            2,
-            "parts",
-            0,
-            "functionResponse",
-            "response",
-            to={"a": ["-Infinity", 1.5]},
-        ),
+        gemini_responds({"a": ["-Infinity", 1.5]}),
         severity="warning",
     ),
     "MediaInErrors": Example(

@@ -33,7 +33,8 @@ class Notices:
 
     def show(self) -> None:
         with self._lock:
-            lines = [f"({self._dropped:,} earlier lines are left out.)"] * bool(self._dropped) + list(self._lines)
+            lines = [f"({self._dropped:,} earlier lines are left out.)"] if self._dropped else []
+            lines += self._lines
             self._lines.clear()
             self._dropped = 0
         for line in lines:
