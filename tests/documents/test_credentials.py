@@ -149,3 +149,10 @@ def test_a_setting_with_a_credential_is_masked_in_every_request():
 
     for _ in range(2):
         assert cleaned(body, ("messages",), in_history=True, harmless=harmless).masked == [("metadata", "api_key")]
+
+
+def test_an_echo_that_holds_a_shorter_one_is_masked_whole():
+    keys = {f"n{size}_api_key": "zebra-01" + "z" * size for size in range(20)}
+    body = chat(user(f"Try {keys['n19_api_key']} now."), **keys)
+
+    assert cleaned(body, ("messages",), in_history=True).body["messages"][0]["content"] == "Try *** now."

@@ -136,13 +136,14 @@ def _is_secret_header(path: JsonPath, name: str) -> bool:
 
 def _in_history(history: Json, home: JsonPath, echoes: set[str]) -> dict[JsonPath, str]:
     whole = dump(history).decode()
-    echoes = {echo for echo in echoes if dump(echo).decode()[1:-2] in whole}
-    if not echoes and not secrets_in(whole, by_name=False):
+    # The longest come first, since one may hold another.
+    present = sorted((echo for echo in echoes if dump(echo).decode()[1:-2] in whole), key=len, reverse=True)
+    if not present and not secrets_in(whole, by_name=False):
         return {}
     masks = {}
     for path, text in values_in(history, home):
         if isinstance(text, str):
-            safe = without_words(text, echoes)
+            safe = without_words(text, present)
             if (safe := masked(safe, secrets_in(safe, by_name=False))) != text:
                 masks[path] = safe
     return masks
