@@ -12,6 +12,9 @@ class Recent(Generic[T]):
     def __init__(self) -> None:
         self._held: dict[int, tuple[T, int]] = {}  # each with its size, by its number, the oldest first
 
+    def __len__(self) -> int:
+        return len(self._held)
+
     def closest(self, shared_with: Callable[[T], int]) -> tuple[T | None, int]:
         """Return the one that shares most, and how much. If that is most of it, it makes room for its successor."""
         shared, number = max(((shared_with(own), number) for number, (own, _) in self._held.items()), default=(0, 0))
