@@ -241,13 +241,14 @@ def test_compare_keeps_the_place_as_its_columns_arrive(visit, action):
     page = visit("/compare")
     body = json.dumps(long_run(20_000, range(0, 20_000, 100))).encode()
     page.locator("input[type=file]").set_input_files({"name": "a.json", "mimeType": "text/plain", "buffer": body})
-    page.wait_for_function("own => own.querySelector('.tp-note')", arg=page.locator(".tp-scroller").element_handle())
+    # In one step, since the same offset is another row once the columns have brought their lines.
+    scroll = "" if action == "search" else "own.scrollTo(0, 20_000 * 30);"
+    while_awaited = f"own => {{ if (!own.querySelector('.tp-note')) return false; {scroll} return true; }}"
+    page.wait_for_function(while_awaited, arg=page.locator(".tp-scroller").element_handle())
     row = page.locator(".tp-pane").first.locator(".tp-row").filter(has=page.get_by_text("20001", exact=True))
 
     if action == "search":
         page.locator(".tp-search").fill("c10102")
-    else:
-        page.locator(".tp-scroller").evaluate("own => own.scrollTo(0, 20_000 * 30)")
     if action == "click":
         row.dispatch_event("pointerdown")
 
